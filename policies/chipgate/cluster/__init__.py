@@ -1,0 +1,1 @@
+"""What is known about the cluster that a job is meant for."""

@@ -1,0 +1,88 @@
+"""A document is plain data plus the means to find each value again in the text that it came from."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING, Any, Literal
+
+from msgspec import Struct
+
+if TYPE_CHECKING:
+    from chipgate.documents.source import Source
+
+Route = tuple[str | int, ...]
+FaultKind = Literal["syntax", "type", "limit"]
+
+_PLAIN_KEY = re.compile(r"[\w-]+")
+
+
+class Span(Struct, frozen=True):
+    """Lines and columns start at 1 and count characters; the end column is one past the last."""
+
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+
+class Splice(Struct, frozen=True):
+    """Replace `source.text[start:end]` by `text`."""
+
+    start: int
+    end: int
+    text: str
+
+
+class CannotEditError(Exception):
+    """The edit might change more than it should. The message says why."""
+
+
+class Document:
+    """Data that has no text behind it, such as an object under admission. Parsers subclass it."""
+
+    __slots__ = ("data", "partial", "source", "type_faults")
+
+    def __init__(self, data: Any, source: Source | None = None, *, partial: bool = False) -> None:
+        self.data = data
+        self.source = source
+        # In a template, a kustomize patch or a patched base, what is absent may be supplied elsewhere.
+        self.partial = partial
+        self.type_faults: dict[Route, str] = {}
+
+    @property
+    def path(self) -> str | None:
+        return self.source.path if self.source else None
+
+    def locate(self, route: Route) -> Span | None:
+        """Where the value at `route` is written; for an absent one, the key of its nearest ancestor."""
+        return None
+
+    def spelling(self, route: Route) -> str | None:
+        """The scalar at `route` as it was typed, quotes included: `1.30` where the data holds 1.3."""
+        return None
+
+    def splices(self, route: Route, value: Any) -> list[Splice]:
+        """The least change to the text that sets `route` to `value`, creating missing parents."""
+        raise CannotEditError("this input cannot be edited")
+
+    def field(self, route: Route) -> str:
+        """The route as its author would name it, such as `spec.containers[0].image`."""
+        steps = (
+            f".{step}" if isinstance(step, str) and _PLAIN_KEY.fullmatch(step) else f"[{step}]" for step in route
+        )
+        return "".join(steps).removeprefix(".")
+
+
+class ParseFault(Struct, frozen=True):
+    """Why some of a file's text gave no document."""
+
+    kind: FaultKind
+    message: str
+    span: Span
+    text: str  # the stretch that was given up on, to tell whether it concerns accelerators
+
+
+class Parsed(Struct, frozen=True):
+    documents: list[Document]
+    faults: list[ParseFault]
+    unread_templates: int = 0  # documents that are templates and do not parse even when masked

@@ -1,0 +1,19 @@
+"""Text that stands for a value supplied later."""
+
+import re
+
+# ${VAR}, $VAR, $(VAR), {{ x }}, {% x %}, %{ x }, <X>, __X__, @X@, %X%, ((x)) and [[ x ]]
+_MARKED = re.compile(
+    r"\$[{(A-Za-z_]|\{\{|\{%|%\{|<[A-Za-z_][^<>\n]{0,80}>|__[A-Za-z]\w{0,80}__"
+    r"|@[A-Z_]{2,80}@|%[A-Z_]{2,80}%|^\(\(|\[\[ ?\.?[A-Za-z]"
+)
+_CAPITALS = re.compile(r"[A-Z][A-Z_-]+|[A-Z][A-Z0-9]*_[A-Z0-9_]+|\{\w+\}|\[[A-Z_-]+\]|\.\.\.|\?+")
+
+
+def has_placeholder(text: str) -> bool:
+    return _MARKED.search(text) is not None
+
+
+def is_stand_in(text: str) -> bool:
+    """Also counts `NODE_COUNT` and the like, so it suits only fields whose real values are never in capitals."""
+    return _MARKED.search(text) is not None or _CAPITALS.fullmatch(text) is not None

@@ -1,0 +1,58 @@
+"""A file's text, and how to turn it back into the same bytes."""
+
+from __future__ import annotations
+
+import codecs
+import re
+from bisect import bisect_right
+from functools import cached_property
+
+from chipgate.documents.document import Span
+
+# UTF-32 comes first because its little-endian mark starts with UTF-16's.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
+    (codecs.BOM_UTF8, "utf-8"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
+)
+_LINE_BREAK = re.compile(r"\r\n?|\n")
+
+
+class Source:
+    def __init__(self, path: str, text: str, encoding: str = "utf-8", mark: bytes = b"") -> None:
+        self.path = path
+        self.text = text
+        self.encoding = encoding
+        self.mark = mark
+
+    @classmethod
+    def decode(cls, path: str, raw: bytes) -> Source:
+        """Never fails: bytes that are not text become lone surrogates, which the parsers report."""
+        for mark, encoding in _MARKS:
+            if raw.startswith(mark):
+                try:
+                    return cls(path, raw[len(mark) :].decode(encoding), encoding, mark)
+                except UnicodeDecodeError:
+                    break
+        return cls(path, raw.decode("utf-8", "surrogateescape"))
+
+    def encode(self, text: str) -> bytes:
+        return self.mark + text.encode(self.encoding, "surrogateescape")
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *(match.end() for match in _LINE_BREAK.finditer(self.text))]
+
+    def line(self, number: int) -> str:
+        starts = self._line_starts
+        if not 1 <= number <= len(starts):
+            return ""
+        return self.text[starts[number - 1] : starts[number] if number < len(starts) else None].rstrip("\r\n")
+
+    def span(self, start: int, end: int) -> Span:
+        """The lines and columns of `text[start:end]`."""
+        starts = self._line_starts
+        line, end_line = bisect_right(starts, start), bisect_right(starts, end)
+        return Span(line, start - starts[line - 1] + 1, end_line, end - starts[end_line - 1] + 1)

@@ -1,0 +1,73 @@
+"""Finds the subject that another one names: in the same file, the same folder, the target cluster, then anywhere."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from os.path import dirname
+
+from msgspec import Struct
+
+from chipgate.subjects.subject import Key, Subject
+
+
+class Link(Struct, frozen=True):
+    subject: Subject
+    distant: bool  # only the rest of the run supplies it, so it can warn but not deny
+
+
+class Links:
+    def __init__(self, subjects: Iterable[Subject], in_cluster: Mapping[Key, Sequence[Subject]]) -> None:
+        self._in_cluster = in_cluster
+        self._by_file: dict[tuple[Key, str | None], list[Subject]] = {}
+        self._by_folder: dict[tuple[Key, str], list[Subject]] = {}
+        self._anywhere: dict[Key, list[Subject]] = {}
+        self._agreement: dict[int, bool] = {}
+        self._followed: dict[int, set[str | None]] = {}
+        for subject in subjects:
+            for key in subject.provides:
+                path = subject.at.document.path
+                self._by_file.setdefault((key, path), []).append(subject)
+                self._by_folder.setdefault((key, _folder(path)), []).append(subject)
+                self._anywhere.setdefault(key, []).append(subject)
+
+    def nearest(self, key: Key, origin: Subject, asker: Subject) -> list[Link]:
+        candidates, distant = self._candidates(key, origin)
+        self._note(asker, candidates)
+        return [Link(candidate, distant) for candidate in candidates]
+
+    def one(self, key: Key, origin: Subject, asker: Subject) -> Link | None:
+        candidates, distant = self._candidates(key, origin)
+        if not candidates or not self._agree(candidates):
+            return None
+        self._note(asker, candidates[:1])
+        return Link(candidates[0], distant)
+
+    def files_followed_from(self, subject: Subject) -> set[str | None]:
+        return self._followed.get(id(subject.at), set())
+
+    def _candidates(self, key: Key, origin: Subject) -> tuple[Sequence[Subject], bool]:
+        if key not in self._anywhere:
+            return self._in_cluster.get(key, ()), False
+        path = origin.at.document.path
+        near = self._by_file.get((key, path)) or self._by_folder.get((key, _folder(path))) or self._in_cluster.get(key)
+        return (near, False) if near else (self._anywhere[key], True)
+
+    def _agree(self, candidates: Sequence[Subject]) -> bool:
+        # Remembered, because thousands of workloads may ask about the same thousands of copies.
+        if id(candidates) not in self._agreement:
+            first = _substance(candidates[0])
+            self._agreement[id(candidates)] = all(_substance(other) == first for other in candidates[1:])
+        return self._agreement[id(candidates)]
+
+    def _note(self, asker: Subject, found: Sequence[Subject]) -> None:
+        if found:
+            self._followed.setdefault(id(asker.at), set()).update(subject.at.document.path for subject in found)
+
+
+def _folder(path: str | None) -> str:
+    return dirname(path or "")  # noqa: PTH120
+
+
+def _substance(subject: Subject) -> object:
+    data = subject.at.data
+    return data.get("spec", data) if isinstance(data, dict) else data

@@ -1,0 +1,127 @@
+"""What a rule is, and what it may say. A site's own rules are made with the same decorator as ours."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
+
+from msgspec import Struct
+
+from chipgate.documents.document import Span
+from chipgate.documents.node import Node
+from chipgate.fixes import Fix
+from chipgate.subjects.subject import Subject
+
+if TYPE_CHECKING:
+    from chipgate.rules.context import Context
+
+Severity = Literal["error", "warning", "info"]
+S = TypeVar("S", bound=Subject)
+
+
+class Label(Struct, frozen=True):
+    """A second place that explains a problem."""
+
+    at: Node
+    text: str
+
+
+class Problem(Struct, frozen=True):
+    """One thing wrong. The message gives the value found and the arithmetic; the help gives what to write."""
+
+    message: str
+    at: Node
+    help: str | None = None
+    label: str | None = None  # a few words to print under the source line
+    related: tuple[Label, ...] = ()
+    fix: Fix | None = None
+    severity: Severity | None = None  # where it differs from the rule's
+    distant: bool = False  # it rests on a distant link, so it can warn but not deny
+    span: Span | None = None  # only for text that gave no data to point at
+
+
+class Undecided(Struct, frozen=True):
+    """The rule applies but cannot tell. `flag` is the option of `chipgate check` that would settle it."""
+
+    reason: str
+    at: Node
+    flag: str | None = None
+
+
+Outcomes = Iterable[Problem | Undecided]
+
+
+class Example(Struct, frozen=True):
+    """A whole input for `explain`, the rule reference and the tests. In `text`, `---` separates documents."""
+
+    text: str
+    filename: str = "example.yaml"
+    gke_version: str | None = None
+    driver_version: str | None = None
+    cluster: str | None = None  # the text of a file for --cluster
+    policy: str | None = None  # the text of a policy file
+
+
+class Rule(Struct, frozen=True, kw_only=True, eq=False):
+    id: str
+    check: Callable[[Any, Context], Outcomes]
+    on: tuple[type[Subject], ...]
+    severity: Severity
+    accelerator: Literal["tpu", "gpu"] | None
+    options: Mapping[str, Any]
+    quiet_after: tuple[str, ...]
+    any_alternative: bool
+    examples: Callable[[], tuple[Example, Example]] | None
+
+    @property
+    def summary(self) -> str:
+        return " ".join(self._docstring.partition("\n\n")[0].split())
+
+    @property
+    def explanation(self) -> str:
+        return self._docstring.partition("\n\n")[2]
+
+    @property
+    def _docstring(self) -> str:
+        from inspect import getdoc
+
+        return getdoc(self.check) or ""
+
+
+def rule(
+    id: str,
+    *,
+    on: type[S] | tuple[type[S], ...],
+    severity: Severity = "error",
+    accelerator: Literal["tpu", "gpu"] | None = None,
+    options: Mapping[str, Any] | None = None,
+    quiet_after: tuple[str, ...] = (),
+    any_alternative: bool = False,
+    examples: Callable[[], tuple[Example, Example]] | None = None,
+) -> Callable[[Callable[[Any, Context], Outcomes]], Rule]:
+    """Make a rule of a function from a subject and its context to problems.
+
+    The function's docstring is the rule's documentation: one line of summary, then the explanation.
+
+    on: the kinds of subject that it judges.
+    accelerator: skip workloads and pools that cannot be using this kind.
+    options: each option's name and default, which a policy file can set. Read them with `context.option`.
+    quiet_after: rules whose error on the same subject this one would only repeat.
+    any_alternative: one bad alternative is enough to deny, where by default all must be bad.
+    examples: gives a failing and a passing example, in that order.
+    """
+
+    def decorate(check: Callable[[Any, Context], Outcomes]) -> Rule:
+        return Rule(
+            id=id,
+            check=check,
+            on=on if isinstance(on, tuple) else (on,),
+            severity=severity,
+            accelerator=accelerator,
+            options=options or {},
+            quiet_after=quiet_after,
+            any_alternative=any_alternative,
+            examples=examples,
+        )
+
+    return decorate

@@ -1,0 +1,1 @@
+"""The few frozen shapes that readers produce and rules judge."""

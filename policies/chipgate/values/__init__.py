@@ -1,0 +1,1 @@
+"""Small value types: parsed once, ordered correctly."""

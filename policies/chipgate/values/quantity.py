@@ -1,0 +1,41 @@
+"""Kubernetes resource quantities, kept exact: `4`, `4000m` and `4e0` are the same number."""
+
+import re
+from fractions import Fraction
+from functools import lru_cache
+
+Quantity = int | Fraction
+
+_SUFFIXES: dict[str, Quantity] = {
+    "n": Fraction(1, 10**9),
+    "u": Fraction(1, 10**6),
+    "m": Fraction(1, 1000),
+    "": 1,
+    **{letter: 1000**power for power, letter in enumerate("kMGTPE", 1)},
+    **{f"{letter}i": 1024**power for power, letter in enumerate("KMGTPE", 1)},
+}
+_QUANTITY = re.compile(
+    r"(?P<number>[+-]?(?:\d{1,40}(?:\.\d{0,40})?|\.\d{1,40}))"
+    r"(?:[eE](?P<exponent>[+-]?\d{1,2})|(?P<suffix>[KMGTPE]i|[numkMGTPE])?)",
+    re.ASCII,
+)
+
+
+def parse_quantity(text: str) -> Quantity | None:
+    """The exact number that `text` spells, or None if Kubernetes would refuse it."""
+    text = text.strip()
+    return _parse(text) if len(text) < 100 else None
+
+
+@lru_cache(maxsize=1024)
+def _parse(text: str) -> Quantity | None:
+    match = _QUANTITY.fullmatch(text)
+    if match is None:
+        return None
+    scale = Fraction(10) ** int(match["exponent"]) if match["exponent"] else _SUFFIXES[match["suffix"] or ""]
+    number = Fraction(match["number"]) * scale
+    return number.numerator if number.denominator == 1 else number
+
+
+def format_quantity(quantity: Quantity) -> str:
+    return str(quantity.numerator) if quantity.denominator == 1 else f"{float(quantity):.10g}"

@@ -1,0 +1,1 @@
+"""The admission webhook, and everything else that talks to a live cluster."""
