@@ -1,0 +1,30 @@
+"""The GKE versions that features need. A machine's own floor is in its entry of the TPU or GPU table."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from msgspec import Struct
+
+from chipgate.catalog.entries import decoded
+from chipgate.values.gke_version import Floor
+
+
+class GkeFeature(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    title: str
+    gke: Floor = Floor()
+    # Floors that replace `gke` on some hardware, by machine type or under the key `tpu`.
+    on_hardware: dict[str, Floor] = {}
+    otherwise: str = ""  # what to do on a cluster that cannot be upgraded
+    source: str
+
+    def floor(self, machine_type: str | None = None, *, tpu: bool = False) -> Floor:
+        return self.on_hardware.get("tpu" if tpu else machine_type or "", self.gke)
+
+
+class GkeTable:
+    def __init__(self, data: Any) -> None:
+        self.features = decoded(data, GkeFeature)
+
+    def feature(self, name: str) -> GkeFeature | None:
+        return self.features.get(name)
