@@ -1,0 +1,1 @@
+"""CUDA, the driver and the GPU: each must support the others."""

@@ -1,0 +1,1 @@
+"""GPU models, machine types, requests and what a pod does with its GPUs."""

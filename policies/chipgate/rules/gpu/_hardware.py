@@ -1,0 +1,50 @@
+"""Which GPU and machine a workload or pool stands for, whichever of its fields tells."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from chipgate.documents.node import ABSENT, NOWHERE, Node, Value
+from chipgate.subjects.hardware import Accelerated
+from chipgate.subjects.workload import Workload
+
+if TYPE_CHECKING:
+    from chipgate.catalog.gpus import GpuMachine, GpuModel
+    from chipgate.rules.context import Context
+
+
+class GpuHardware(Struct, frozen=True):
+    model: GpuModel | None = None
+    machine: GpuMachine | None = None  # only where the machine type is named
+    named_by: Value[str] = ABSENT  # the field that gave the model
+    on_google: bool = False  # Google's machines and limits apply; a product name alone may be on any cloud
+
+
+_NOTHING = GpuHardware()
+
+
+def gpu_hardware(subject: Accelerated, context: Context) -> GpuHardware:
+    """For `context.derive`. A machine type wins over a GPU that it cannot have, which `gpu-machine` reports."""
+    hardware = subject.hardware
+    machine_type, label, product = hardware.machine_type, hardware.gpu, hardware.gpu_product
+    if hardware.names_tpu or (machine_type.value is None and label.value is None and product.value is None):
+        return _NOTHING
+    gpus = context.catalog.gpus
+    if machine_type.value is not None and (machine := gpus.machine(machine_type.value)):
+        return GpuHardware(gpus.models[machine.gpu], machine, machine_type, on_google=True)
+    if label.value is not None and (model := gpus.model(label.value)):
+        return GpuHardware(model, None, label, on_google=True)
+    if product.value is not None and (model := gpus.by_product(product.value)):
+        return GpuHardware(model, None, product)
+    return _NOTHING
+
+
+def place(value: Value[object], subject: Accelerated) -> Node:
+    """Where to point for a value. One that the target supplies has no place, so the request that needs it stands in."""
+    if value.at is not NOWHERE:
+        return value.at
+    if isinstance(subject, Workload) and subject.gpus.at is not NOWHERE:
+        return subject.gpus.at
+    return subject.at
