@@ -1,0 +1,152 @@
+"""The resources in the output of `terraform show -json`, and which of them names which."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from functools import cached_property
+from typing import Any
+
+from msgspec import Struct
+
+from chipgate.documents.node import Node
+from chipgate.readers.terraform.term import Term
+
+_DEEPEST = 12  # no attribute that we read is nested further
+_INSTANCE_KEY = re.compile(r'\[(?:\d+|"(?:[^"\\\[]|\\.)*")\]')
+
+
+class Resource(Struct, frozen=True, eq=False):
+    type: str
+    address: str
+    values: Term
+
+    @property
+    def exists(self) -> bool:
+        return self.values["id"].known
+
+    def name_of(self, values: Term) -> str:
+        """The name of this resource or of a block in it; the address where that is not known yet."""
+        return values["name"].text().value or self.address
+
+
+class Plan:
+    """Holds only the resources of the given types that exist once the plan is applied."""
+
+    def __init__(self, root: Node, types: Collection[str]) -> None:
+        self._root = root
+        self._types = types
+        changes = [each for each in root["resource_changes"].elements() if self._wanted(each)]
+        self._changes = {_text(each["address"]): each for each in changes if not each["deposed"].present}
+        self._before = {(_text(each["type"]), _text(each["change"]["before"]["name"])) for each in changes}
+        self.resources = self._resources(root)
+        self._by_name: dict[tuple[str, str | None], list[Resource]] = defaultdict(list)
+        self._by_address: dict[str, list[Resource]] = defaultdict(list)
+        self._new: dict[str, list[Resource]] = defaultdict(list)
+        for resource in self.resources:
+            self._index(resource)
+
+    def manages(self, resource_type: str, name: str | None) -> bool:
+        """Whether such a resource has this name, before or after the plan is applied."""
+        return name is not None and ((resource_type, name) in self._by_name or (resource_type, name) in self._before)
+
+    def target(self, resource_type: str, field: Term, source: Resource, *route: str) -> Resource | None:
+        """The one resource of a type that `field` names. `route` leads to the field in the source's configuration."""
+        if (name := field.text().value) is not None:
+            candidates = self._by_name.get((resource_type, name.rpartition("/")[2]), [])
+        elif field.unknown:
+            candidates = self._awaited(resource_type, source, route)
+        else:
+            return None
+        return candidates[0] if len(candidates) == 1 else None
+
+    def _awaited(self, resource_type: str, source: Resource, route: tuple[str, ...]) -> list[Resource]:
+        """A name that is known only after apply comes from a resource that the plan has yet to create."""
+        expression = self._expressions.get(_INSTANCE_KEY.sub("", source.address))
+        for key in route:
+            expression = _member(expression[0] if type(expression) is list and expression else expression, key)
+        references = [each for each in _listed(_member(expression, "references")) if type(each) is str]
+        module = source.address.rpartition(source.type + ".")[0]
+        for reference in references:
+            if reference.startswith(resource_type + ".") and module + reference in self._by_address:
+                return self._by_address[module + reference]
+        indirect = all(reference.startswith(("var.", "local.", "module.")) for reference in references)
+        return self._new.get(resource_type, []) if indirect else []
+
+    @cached_property
+    def _expressions(self) -> dict[str, Any]:
+        found = {}
+        waiting = [("", _member(_member(self._root.data, "configuration"), "root_module"))]
+        while waiting:
+            prefix, module = waiting.pop()
+            for resource in _listed(_member(module, "resources")):
+                if type(address := _member(resource, "address")) is str:
+                    found[prefix + address] = resource.get("expressions")
+            if type(calls := _member(module, "module_calls")) is dict:
+                waiting += [(f"{prefix}module.{name}.", _member(call, "module")) for name, call in calls.items()]
+        return found
+
+    def _resources(self, root: Node) -> list[Resource]:
+        values = root["planned_values"] if root["planned_values"].present else root["values"]
+        listed = [(each, each["values"]) for each in _in_modules(values["root_module"]) if self._wanted(each)]
+        seen = {_text(each["address"]) for each, _ in listed}
+        listed += [(each, each["change"]["after"]) for address, each in self._changes.items() if address not in seen]
+        resources = []
+        for entry, attributes in listed:
+            address = _text(entry["address"])
+            change = self._changes[address]["change"].data if address in self._changes else None
+            leaving = _member(change, "actions") in (["delete"], ["forget"]) or entry["deposed_key"].present
+            if attributes.present and not leaving:
+                terms = _term(attributes, _member(change, "after_unknown"), _DEEPEST)
+                resources.append(Resource(_text(entry["type"]), address, terms))
+        return resources
+
+    def _wanted(self, entry: Node) -> bool:
+        return _text(entry["type"]) in self._types and entry["mode"].data != "data"
+
+    def _index(self, resource: Resource) -> None:
+        self._by_name[resource.type, resource.values["name"].text().value].append(resource)
+        self._by_address[resource.address].append(resource)
+        if resource.address.endswith("]"):
+            self._by_address[resource.address.rpartition("[")[0]].append(resource)
+        if not resource.exists:
+            self._new[resource.type].append(resource)
+
+
+def _in_modules(root_module: Node) -> Iterator[Node]:
+    waiting = [root_module]
+    while waiting:
+        module = waiting.pop()
+        yield from module["resources"].elements()
+        waiting += reversed(module["child_modules"].elements())
+
+
+def _term(node: Node, unknown: Any, depth: int) -> Term:
+    """`unknown` has the shape of the value, with `true` wherever that is known only after apply."""
+    data = node.data
+    if unknown is True or depth == 0:
+        return Term.unknown_at(node)
+    if type(data) is dict:
+        keys = [key for key in data | (unknown if type(unknown) is dict else {}) if type(key) is str]
+        return Term({key: _term(node[key], _member(unknown, key), depth - 1) for key in keys}, "written", node)
+    if type(data) is list:
+        marks = _listed(unknown)
+        terms = [
+            _term(element, marks[index] if index < len(marks) else None, depth - 1)
+            for index, element in enumerate(node.elements())
+        ]
+        return Term(terms, "written", node)
+    return Term.absent_at(node) if data is None or data == "" else Term(data, "written", node)
+
+
+def _text(node: Node) -> str:
+    return node.data if type(node.data) is str else ""
+
+
+def _member(data: Any, key: str) -> Any:
+    return data.get(key) if type(data) is dict else None
+
+
+def _listed(data: Any) -> list[Any]:
+    return data if type(data) is list else []

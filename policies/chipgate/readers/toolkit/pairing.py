@@ -1,0 +1,73 @@
+"""Which deployment file goes with which blueprint. Neither names the other, so their file names have to tell."""
+
+from __future__ import annotations
+
+import re
+from os.path import basename
+from typing import Any
+
+from msgspec import Struct
+
+from chipgate.documents.document import Document
+from chipgate.documents.node import HIDDEN
+from chipgate.readers.reading import Reading
+
+_DEPLOYMENT_NAME = re.compile(r"(?:(.*)[-_.])?deployment(?:[-_.][^.]*)?\.ya?ml")
+_BLUEPRINT_NAME = re.compile(r"(.*?)(?:(?:^|[-_.])(?:blueprint|advanced))?\.ya?ml")
+_DEPLOYMENT_KEYS = {"vars", "terraform_backend_defaults"}
+
+
+class Deployment(Struct, frozen=True):
+    path: str
+    document: Document
+    guessed: bool = False  # its name only starts like the blueprint's, so it may be meant for another one
+
+
+def is_blueprint(data: Any) -> bool:
+    return type(data) is dict and ("deployment_groups" in data or "blueprint_name" in data)
+
+
+def deployments_for(path: str | None, reading: Reading) -> list[Deployment]:
+    if reading.deployments:
+        return [Deployment(each, _document_at(each, reading)) for each in reading.deployments]
+    stem = _stem(_BLUEPRINT_NAME, path) if path else None
+    if path is None or stem is None:
+        return []
+    by_stem: dict[str, list[tuple[str, Document]]] = {}
+    for other in reading.files_beside(path):
+        shared = _stem(_DEPLOYMENT_NAME, other) if "deployment" in other else None
+        if shared is not None and (stem == shared or stem.startswith((f"{shared}-", f"{shared}_"))):
+            document = _document_at(other, reading)
+            if document.data is HIDDEN or (type(document.data) is dict and document.data.keys() <= _DEPLOYMENT_KEYS):
+                by_stem.setdefault(shared, []).append((other, document))
+    nearest = max(by_stem, key=len, default="")
+    return [Deployment(other, document, nearest != stem) for other, document in by_stem.get(nearest, [])]
+
+
+def blueprints_for(path: str, reading: Reading) -> list[str]:
+    """The blueprints in its folder that the deployment file at `path` pairs with by name."""
+    shared = _stem(_DEPLOYMENT_NAME, path)
+    if shared is None or reading.deployments:
+        return []
+    return [
+        other
+        for other in reading.files_beside(path)
+        if _file_name(other).startswith(shared)
+        and any(_file_name(each.path) == _file_name(path) for each in deployments_for(other, reading))
+        and any(is_blueprint(document.data) for document in reading.documents_at(other))
+    ]
+
+
+def _document_at(path: str, reading: Reading) -> Document:
+    """A file that cannot be read might set any variable."""
+    documents = reading.documents_at(path)
+    return documents[0] if documents else Document(HIDDEN)
+
+
+def _stem(pattern: re.Pattern[str], path: str) -> str | None:
+    match = pattern.fullmatch(_file_name(path))
+    return None if match is None else match[1] or ""
+
+
+def _file_name(path: str) -> str:
+    return basename(path)  # noqa: PTH119

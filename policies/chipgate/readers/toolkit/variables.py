@@ -1,0 +1,62 @@
+"""Where each variable of a deployment is written: `--vars` over the deployment file over the blueprint."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from msgspec.structs import replace
+
+from chipgate.documents.document import Document, Route
+from chipgate.documents.node import HIDDEN, Node
+from chipgate.documents.parse import parse
+from chipgate.documents.source import Source
+from chipgate.readers.toolkit.pairing import Deployment
+
+
+class _CommandLine(Document):
+    """The values of `--vars`, each read as YAML like gcluster does."""
+
+    __slots__ = ("_texts",)
+
+    def __init__(self, texts: Mapping[str, str]) -> None:
+        parsed = {name: parse(Source("--vars", text)).documents for name, text in texts.items()}
+        super().__init__({name: documents[0].data if documents else None for name, documents in parsed.items()})
+        self._texts = texts
+
+    def spelling(self, route: Route) -> str | None:
+        return self._texts.get(str(route[0])) if len(route) == 1 else None
+
+    def field(self, route: Route) -> str:
+        return f"--vars {super().field(route)}"
+
+
+class Variables:
+    def __init__(self, blueprint: Node, deployment: Deployment | None, command_line: Mapping[str, str]) -> None:
+        self._own = blueprint["vars"]
+        deployed = Node.root(deployment.document)["vars"] if deployment else None
+        self._hidden = deployed is not None and deployed.data is HIDDEN
+        self._nodes = self._own.entries()
+        self._doubtful: set[str] = set()
+        for name, node in deployed.entries().items() if deployed else ():
+            if deployment and deployment.guessed and name in self._nodes and _differ(self._nodes[name], node):
+                self._doubtful.add(name)
+            self._nodes[name] = node
+        self._given = Node.root(_CommandLine(command_line)).entries()
+
+    def find(self, name: str) -> Node | None:
+        """Where a variable is written; None if it is certainly not. One left for later reads as a placeholder."""
+        if name in self._given:
+            node = self._given[name]
+            settled = True
+        elif name in self._nodes:
+            node = self._nodes[name]
+            settled = not self._hidden and name not in self._doubtful
+        elif self._hidden or self._own.opaque:
+            return Node(HIDDEN, self._own.document, self._own, name)
+        else:
+            return None
+        return node if settled and node.data not in (None, "") else replace(node, data=f"${{{name}}}")
+
+
+def _differ(first: Node, second: Node) -> bool:
+    return first.present and first.data != second.data

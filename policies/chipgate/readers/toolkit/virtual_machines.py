@@ -1,0 +1,49 @@
+"""The modules that create Compute Engine or Cloud TPU VMs, by themselves or for Slurm and other schedulers."""
+
+from __future__ import annotations
+
+from chipgate.documents.node import ABSENT
+from chipgate.readers.terraform import machines
+from chipgate.readers.toolkit.blueprint import Module
+from chipgate.subjects.pool import Pool
+
+_INSTANCE = "compute/vm-instance"
+_TPU_NODESET = "compute/schedmd-slurm-gcp-v6-nodeset-tpu"
+_WITH_MACHINE_TYPE = frozenset(
+    {
+        _INSTANCE,
+        "compute/htcondor-execute-point",
+        "compute/schedmd-slurm-gcp-v5-node-group",
+        "compute/schedmd-slurm-gcp-v6-nodeset",
+        "compute/schedmd-slurm-gcp-v6-nodeset-dynamic",
+        "remote-desktop/chrome-remote-desktop",
+        "scheduler/schedmd-slurm-gcp-v5-controller",
+        "scheduler/schedmd-slurm-gcp-v5-login",
+        "scheduler/schedmd-slurm-gcp-v6-controller",
+        "scheduler/schedmd-slurm-gcp-v6-login",
+    }
+)
+
+
+def read_machines(module: Module) -> Pool | None:
+    """None for any other module, and for VMs without accelerators."""
+    kind = (module.kind or "").rpartition("/")[2]
+    if module.kind == _TPU_NODESET:
+        config = module["accelerator_config"]
+        hardware = machines.tpu_vm(module["node_type"], config["version"], config["topology"])
+        return Pool(kind=kind, name=module.id, at=module.at, platform="compute", hardware=hardware)
+    if module.kind not in _WITH_MACHINE_TYPE:
+        return None
+    hardware = machines.attached(module["machine_type"].name(), module["guest_accelerator"].block())
+    if not machines.may_be_accelerated(hardware, module.blueprint.catalog):
+        return None
+    return Pool(
+        kind=kind,
+        name=module.id,
+        at=module.at,
+        platform="compute",
+        hardware=hardware,
+        disk_types=machines.disk_types(module["disk_type"]),
+        # Only this module is known to pass the setting on as it is; Slurm's templates choose it for GPU machines.
+        maintenance=module["on_host_maintenance"].text() if module.kind == _INSTANCE else ABSENT,
+    )
