@@ -1,19 +1,101 @@
 """YAML and JSON text to documents."""
 
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
-import yaml
-
-from chipgate.documents.document import Document, Parsed
+from chipgate.documents.document import Document, Parsed, ParseFault
+from chipgate.documents.json_data import json_values
 from chipgate.documents.source import Source
+from chipgate.documents.text_document import TextDocument
+from chipgate.documents.unreadable import UnreadableError
+from chipgate.documents.yaml_data import load_yaml
+
+_LIKE_JSON = re.compile(r"\s*+(?:\[|\{(?![{%#]))")
+_MARKER = re.compile(r"\n(?:---|\.\.\.|%YAML|%TAG)(?![^ \t\r\n])")
 
 
 def parse(source: Source) -> Parsed:
     """Never raises: what cannot be read is a fault, and one bad document hides no other."""
-    loaded = yaml.load_all(source.text, yaml.CSafeLoader)
-    return Parsed([Document(data, source) for data in loaded if data is not None], [])
+    file = _File(source)
+    if not (_LIKE_JSON.match(file.text) and file.read_json()):
+        for start, end in _stretches(file.text):
+            file.read_yaml(start, end)
+    return Parsed(file.documents, file.faults, file.unread_templates)
 
 
 def load_trusted(raw: bytes) -> Any:
     """One YAML document that ships with chipgate."""
-    return yaml.load(raw, yaml.CSafeLoader)
+    return load_yaml(raw.decode())
+
+
+def _stretches(text: str) -> Iterator[tuple[int, int]]:
+    """Where each document lies. A marker at the start of a line ends one whatever is open, so no parser is needed."""
+    start, in_directives = 0, text.startswith(("%YAML ", "%TAG "))
+    for marker in _MARKER.finditer(text):
+        index = marker.start() + 1
+        if not in_directives:
+            yield start, index
+            start = marker.end() if text[index] == "." else index
+        in_directives = text[index] == "%"
+    yield start, len(text)
+
+
+class _File:
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.text = source.parser_text
+        self.documents: list[Document] = []
+        self.faults: list[ParseFault] = []
+        self.unread_templates = 0
+
+    def read_json(self) -> bool:
+        """False if the text is to be read as YAML, which also has brackets."""
+        named_json = self.source.path.lower().endswith(".json")
+        values = []
+        for start, end, data in json_values(self.text):
+            if isinstance(data, UnreadableError) and data.kind == "syntax" and not named_json:
+                return False
+            values.append((start, end, data))
+        for start, end, data in values:
+            if not isinstance(data, UnreadableError):
+                self.documents.append(TextDocument(data, self.source, start, end, is_json=True))
+            else:
+                self._recover(data, start, end, is_json=True)
+        return True
+
+    def read_yaml(self, start: int, end: int) -> None:
+        try:
+            data = load_yaml(self.text[start:end])
+        except UnreadableError as error:
+            self._recover(error, start, end)
+        else:
+            if data is not None:
+                self.documents.append(TextDocument(data, self.source, start, end))
+
+    def _recover(self, error: UnreadableError, start: int, end: int, *, is_json: bool = False) -> None:
+        """Take a stretch that did not parse as a template, or else note its fault."""
+        from chipgate.documents.templates import has_bare_placeholder, read_template
+
+        text = self.text[start:end]
+        may_be_template = error.kind == "syntax" and (not is_json or has_bare_placeholder(text))
+        if may_be_template and (template := read_template(text)):
+            if template.data is not None:
+                document = TextDocument(template.data, self.source, start, end, masked=template.masked)
+                document.partial = template.partial
+                self.documents.append(document)
+        elif may_be_template and self._has_control_flow:
+            self.unread_templates += 1
+        else:
+            index = start + min(error.index, len(text.rstrip("\r\n")))
+            span = self.source.span(index, index + (self.text[index : index + 1] not in "\r\n"))
+            self.faults.append(ParseFault(error.kind, error.message, span, text))
+
+    @cached_property
+    def _has_control_flow(self) -> bool:
+        from chipgate.documents.templates import has_control_flow
+
+        return has_control_flow(self.text)

@@ -20,6 +20,14 @@ _MARKS = (
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 
 
+def _unmarked_utf16(raw: bytes) -> list[tuple[bytes, str]]:
+    """A configuration file starts with ASCII, of which UTF-16 makes every other byte zero."""
+    even, odd = raw[0:16:2], raw[1:16:2]
+    if all(even) and not any(odd):
+        return [(b"", "utf-16-le")]
+    return [(b"", "utf-16-be")] if all(odd) and not any(even) else []
+
+
 class Source:
     def __init__(self, path: str, text: str, encoding: str = "utf-8", mark: bytes = b"") -> None:
         self.path = path
@@ -30,7 +38,7 @@ class Source:
     @classmethod
     def decode(cls, path: str, raw: bytes) -> Source:
         """Never fails: bytes that are not text become lone surrogates, which the parsers report."""
-        for mark, encoding in _MARKS:
+        for mark, encoding in _MARKS if b"\0" not in raw[:2] else (*_MARKS, *_unmarked_utf16(raw)):
             if raw.startswith(mark):
                 try:
                     return cls(path, raw[len(mark) :].decode(encoding), encoding, mark)
@@ -40,6 +48,25 @@ class Source:
 
     def encode(self, text: str) -> bytes:
         return self.mark + text.encode(self.encoding, "surrogateescape")
+
+    @cached_property
+    def parser_text(self) -> str:
+        """The text with every character at the same offset, but no bare carriage return or byte order mark.
+
+        Files joined with `cat` have a mark at the start of a line. It moves to the end of the line before, as a space.
+        """
+        text = self.text
+        if "\r" in text:
+            text = re.sub(r"\r(?!\n)", "\n", text)
+        if "\ufeff" in text:
+            text = re.sub("^\ufeff", "\n", re.sub("(\r?\n)\ufeff", r" \1", text))
+        return text
+
+    @cached_property
+    def newline(self) -> str:
+        """How the file ends its first line."""
+        found = _LINE_BREAK.search(self.text)
+        return found[0] if found else "\n"
 
     @cached_property
     def _line_starts(self) -> list[int]:

@@ -1,0 +1,82 @@
+"""A document that was read from YAML or JSON text."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+
+from chipgate.documents.document import CannotEditError, Document, Route, Span, Splice
+
+if TYPE_CHECKING:
+    from chipgate.documents.outline import Place
+    from chipgate.documents.source import Source
+
+
+class TextDocument(Document):
+    """It was read from `source.text[start:end]`, or from `masked`, which has the same length, if it is a template."""
+
+    __slots__ = ("end", "is_json", "masked", "start")
+
+    source: Source
+
+    def __init__(
+        self, data: Any, source: Source, start: int, end: int, *, is_json: bool = False, masked: str | None = None
+    ) -> None:
+        super().__init__(data, source)
+        self.start = start
+        self.end = end
+        self.is_json = is_json
+        self.masked = masked
+
+    @property
+    def outline(self) -> Place:
+        """Its offsets count from `start`."""
+        return _outline(self)
+
+    def locate(self, route: Route) -> Span:
+        places = self.outline.along(route)
+        place = places[-1]
+        if len(places) > len(route) and place.scalar and place.end > place.start:
+            return self._first_line(place)
+        return self._first_line(place.key or place)
+
+    def locate_key(self, route: Route) -> Span:
+        """Like `locate`, but it gives the key of a scalar too."""
+        place = self.outline.along(route)[-1]
+        return self._first_line(place.key or place)
+
+    def spelling(self, route: Route) -> str | None:
+        places = self.outline.along(route)
+        place = places[-1]
+        if len(places) <= len(route) or not place.scalar:
+            return None
+        typed = self.source.text[self.start + place.start : self.start + place.end]
+        while typed.startswith(("&", "!")):  # an anchor or a tag
+            typed = "".join(typed.split(maxsplit=1)[1:])
+        return typed
+
+    def splices(self, route: Route, value: Any) -> list[Splice]:
+        from chipgate.documents.splicing import splices_for
+
+        if self.masked is not None:
+            raise CannotEditError("the document is a template")
+        return splices_for(self, route, value)
+
+    def _first_line(self, place: Place) -> Span:
+        start = self.start + place.start
+        if place.entries and not place.flow:
+            start = self.start + place.first_start
+        end = self.start + place.end
+        for line_break in "\n\r":
+            if (found := self.source.text.find(line_break, start, end)) >= 0:
+                end = found
+        return self.source.span(start, end)
+
+
+# Findings come a document at a time, and an outline is many times larger than its text, so few are kept.
+@lru_cache(maxsize=32)
+def _outline(document: TextDocument) -> Place:
+    from chipgate.documents.outline import json_outline, yaml_outline
+
+    text = document.masked or document.source.parser_text[document.start : document.end]
+    return json_outline(text) if document.is_json else yaml_outline(text)

@@ -1,0 +1,29 @@
+"""Why a stretch of text gives no data."""
+
+import re
+
+from chipgate.documents.document import FaultKind
+
+_FORBIDDEN = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]"
+
+
+class UnreadableError(Exception):
+    """`index` counts characters from the start of the text that was being read."""
+
+    def __init__(self, kind: FaultKind, message: str, index: int) -> None:
+        super().__init__(message)
+        self.kind = kind
+        self.message = message
+        self.index = index
+
+
+def not_text(text: str) -> UnreadableError:
+    """Names the first character of `text` that no parser takes."""
+    found = re.search(_FORBIDDEN, text)
+    index = found.start() if found else 0
+    code = ord(text[index])
+    if "\0" in text:
+        return UnreadableError("syntax", "this is binary data, not text", index)
+    if 0xDC80 <= code <= 0xDCFF:
+        return UnreadableError("syntax", f"this is not UTF-8 text: it holds the byte 0x{code - 0xDC00:02X}", index)
+    return UnreadableError("syntax", f"the character U+{code:04X} is not allowed here", index)
