@@ -1,0 +1,120 @@
+"""Follows a script from top to bottom and collects the commands that it may run, with their words expanded."""
+
+from __future__ import annotations
+
+import re
+
+from chipgate.documents.shell.outline import Outline, Step
+from chipgate.documents.shell.text import UNKNOWN, UNKNOWN_WORDS, Text, joined
+from chipgate.documents.shell.variables import Budget, Variables
+from chipgate.documents.shell.words import DECLARERS, Assignment, UnreadableError, Words
+from chipgate.documents.shell.wrappers import nested_script, unwrapped
+
+_DEEPEST_NESTING = 4
+_VARIABLE_SETTERS = ("read", "readarray", "mapfile", "getopts", "let", "unset")
+_NAME = re.compile(r"[A-Za-z_]\w*+", re.ASCII)
+_CHANGES_VALUES = re.compile(r"-\w*[Ailnu]")
+# The carriage returns of a Windows checkout, and the comments that people put between continued lines.
+_IGNORED = re.compile(r"\r(?=\n)|`#[^`\n]*+`")
+_PLACEHOLDER = re.compile(
+    r"(?<!<)<[A-Za-z_][\w .:/-]{0,80}(?<! )>|\{\{-? ?if .{0,300}?end ?-?\}\}|\$?\{\{[^{}\n]{1,200}\}\}|\{%.{1,300}%\}"
+)
+
+
+class Script:
+    def __init__(self, text: Text, budget: Budget | None = None, depth: int = 0) -> None:
+        self.commands: list[list[Text]] = []
+        self._text = _prepared(text)
+        self._budget = budget or Budget()
+        self._depth = depth
+        self._outline = Outline(self._text.value)
+        self._variables = Variables(self._text.value, self._outline.steps, self._budget)
+        self.held = self._variables.held
+        self._last_read = range(0)
+        self._finished = False
+        for step in self._outline.steps:
+            self._follow(step)
+            if self._finished:
+                break
+
+    def _follow(self, step: Step) -> None:
+        if step.kind == "command":
+            self._read(step.start)
+        elif step.kind == "opaque":
+            stretch = self._text[step.start : step.end]
+            self._forget_names_in([stretch] if self._budget.affords([stretch]) else [])
+        elif step.kind == "end":
+            self._variables.leave()
+        else:
+            self._variables.enter(step)
+
+    def _read(self, start: int) -> None:
+        if start in self._last_read:
+            return  # the grammar saw two commands where bash sees one
+        command = Words(self._text, start, self._outline.substitution_ends)
+        try:
+            command.read()
+        except UnreadableError:
+            self._variables.forget_all()
+            self._finished = not self._budget.affords([self._text[start:]])
+        else:
+            self._run(command.assignments, self._variables.expand(command.words))
+        self._last_read = range(start, command.position)
+
+    def _run(self, assignments: list[Assignment], words: list[Text]) -> None:
+        if not words:
+            for assignment in assignments:
+                self._variables.assign(assignment, self._variables.evaluate(assignment))
+        elif words[0].value in DECLARERS:
+            self._declare(assignments, words)
+        elif words := unwrapped(words):
+            self._call(words)
+
+    def _declare(self, assignments: list[Assignment], words: list[Text]) -> None:
+        options = [word.value for word in words[1:] if word.value.startswith("-")]
+        others = [word for word in words[1:] if not word.value.startswith("-")]
+        readonly = words[0].value == "readonly" or any("r" in option for option in options)
+        values = [self._variables.evaluate(assignment) for assignment in assignments]
+        for assignment, elements in zip(assignments, values, strict=True):
+            self._variables.assign(assignment, elements, readonly=readonly)
+        if any(_CHANGES_VALUES.match(option) for option in options):
+            for name in [assignment.name for assignment in assignments] + [word.value for word in others]:
+                self._variables.distrust(name)
+        if "-n" in options or not all(_NAME.fullmatch(word.value) for word in others):
+            self._variables.forget_all()  # as in `export $(cat .env)`
+        elif others and words[0].value not in ("export", "readonly"):
+            self._forget_names_in(others)
+
+    def _call(self, words: list[Text]) -> None:
+        program = words[0].value
+        if program in self._outline.function_names:
+            # A function named after a program usually wraps it, and may add flags.
+            words = [*words, words[0].hidden(UNKNOWN_WORDS)]
+        self.commands.append(words)
+        if (script := nested_script(words)) and self._depth < _DEEPEST_NESTING and self._budget.affords([script]):
+            nested = Script(script, self._budget, self._depth + 1)
+            self.commands += nested.commands
+            self.held += nested.held
+        if program in ("source", ".", "eval"):
+            self._variables.forget_all()
+        elif program in _VARIABLE_SETTERS:
+            self._forget_names_in(words[1:])
+        elif program == "printf" and len(words) > 2 and words[1].value == "-v":
+            self._forget_names_in(words[2:3])
+        elif program == "exit":
+            self._finished = self._variables.unconditional
+        elif self._outline.function_names:
+            self._variables.note_call()  # directly, through a wrapper of the script's own, or by a trap
+
+    def _forget_names_in(self, words: list[Text]) -> None:
+        """Where the name itself is unknown, as in `read "$target"`, it may be any."""
+        if words and not words[-1].value.strip(UNKNOWN + UNKNOWN_WORDS):
+            self._variables.forget_all()
+        for word in words:
+            for name in _NAME.findall(word.value):
+                self._variables.forget(name)
+
+
+def _prepared(text: Text) -> Text:
+    text = joined(text.split(_IGNORED))
+    return Text(_PLACEHOLDER.sub(lambda placeholder: UNKNOWN * len(placeholder[0]), text.value), text.offsets)

@@ -1,0 +1,61 @@
+"""Compute Engine VMs and Cloud TPU VMs."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from chipgate.catalog import Catalog
+from chipgate.documents.node import ABSENT, Value
+from chipgate.readers.commands.flags import Flags
+from chipgate.readers.commands.gcloud.accelerator import machine_hardware
+from chipgate.subjects.hardware import Hardware
+from chipgate.subjects.pool import Pool
+
+_GPU_SERIES = re.compile(r"[ag]\d")
+
+
+def instance(flags: Flags, name: str, catalog: Catalog) -> Iterator[Pool]:
+    hardware = machine_hardware(flags)
+    machine = hardware.machine_type.value or ""
+    has_gpus = hardware.names_gpu or catalog.gpus.machine(machine) or _GPU_SERIES.match(machine)
+    if not (has_gpus or catalog.tpus.is_tpu_machine(machine)):
+        return
+    disks = [flags["--boot-disk-type"], *(disk["type"] for disk in flags.settings("--create-disk"))]
+    interfaces = flags.every("--network-interface")
+    extra_networks = interfaces[-1].derived(len(interfaces) - 1) if len(interfaces) > 1 else ABSENT
+    yield Pool(
+        kind="gcloud instance",
+        name=name,
+        at=flags.at,
+        platform="compute",
+        hardware=hardware,
+        disk_types=tuple(disk.name().map(lambda url: url.rpartition("/")[2]) for disk in disks if disk.present),
+        maintenance=flags["--maintenance-policy"].text().map(str.upper),
+        extra_networks=extra_networks if flags.complete else flags["--network-interface"].unknown(),
+    )
+
+
+def tpu_vm(flags: Flags, resource: str, name: str) -> Pool:
+    slices = flags.integer("--node-count", 1)
+    return Pool(
+        kind=f"gcloud {resource}",
+        name=name,
+        at=flags.at,
+        platform="compute",
+        hardware=Hardware(tpu_type=_tpu_type(flags)),
+        slices=slices,
+        multislice=(slices.value or 0) > 1,
+        runtime=flags["--version" if resource == "tpu-vm" else "--runtime-version"].name(),
+    )
+
+
+def _tpu_type(flags: Flags) -> Value[str]:
+    if "--accelerator-type" in flags or "--topology" not in flags:
+        return flags["--accelerator-type"].name()
+    generation, topology = flags["--type"].text(), flags["--topology"].name()
+    if generation.value is None or topology.value is None or not generation.value.lower().startswith(("v", "tpu")):
+        return topology.at.unknown()
+    # The API spells v5litepod as V5LITE_POD, and a twisted torus has the chips of the plain one.
+    prefix = generation.value.lower().replace("_", "")
+    return topology.at.derived(f"{prefix}-{topology.value.removesuffix('_twisted')}")

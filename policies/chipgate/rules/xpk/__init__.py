@@ -1,0 +1,1 @@
+"""What xpk itself refuses, often only after it has created a cluster."""
