@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from chipgate.documents.source import Source
 
 Route = tuple[str | int, ...]
-FaultKind = Literal["syntax", "type", "limit"]
+FaultKind = Literal["syntax", "type", "limit", "unread"]
 
 _PLAIN_KEY = re.compile(r"[\w-]+")
 
@@ -53,9 +53,17 @@ class Document:
     def path(self) -> str | None:
         return self.source.path if self.source else None
 
+    @property
+    def original(self) -> Document:
+        """The document that was parsed, of which this may be a view."""
+        return self
+
     def locate(self, route: Route) -> Span | None:
         """Where the value at `route` is written; for an absent one, the key of its nearest ancestor."""
         return None
+
+    def locate_key(self, route: Route) -> Span | None:
+        return self.locate(route)
 
     def spelling(self, route: Route) -> str | None:
         """The scalar at `route` as it was typed, quotes included: `1.30` where the data holds 1.3."""
@@ -67,10 +75,29 @@ class Document:
 
     def field(self, route: Route) -> str:
         """The route as its author would name it, such as `spec.containers[0].image`."""
-        steps = (
-            f".{step}" if isinstance(step, str) and _PLAIN_KEY.fullmatch(step) else f"[{step}]" for step in route
-        )
+        steps = (f".{step}" if isinstance(step, str) and _PLAIN_KEY.fullmatch(step) else f"[{step}]" for step in route)
         return "".join(steps).removeprefix(".")
+
+
+class DocumentView(Document):
+    """A document seen with other data or as a fragment. Places and faults are still the original's."""
+
+    __slots__ = ("_original",)
+
+    def __init__(self, document: Document, data: Any, *, partial: bool) -> None:
+        super().__init__(data, document.source, partial=partial)
+        self._original = document.original
+        self.type_faults = document.type_faults
+
+    @property
+    def original(self) -> Document:
+        return self._original
+
+    def locate(self, route: Route) -> Span | None:
+        return self._original.locate(route)
+
+    def spelling(self, route: Route) -> str | None:
+        return self._original.spelling(route)
 
 
 class ParseFault(Struct, frozen=True):

@@ -11,7 +11,7 @@ from typing import Any, Final, Generic, Literal, TypeVar
 
 from msgspec import Struct
 
-from chipgate.documents.document import Document, Route
+from chipgate.documents.document import Document, DocumentView, Route
 from chipgate.documents.placeholders import has_placeholder, is_stand_in
 from chipgate.values.quantity import Quantity, parse_quantity
 
@@ -34,7 +34,7 @@ _TYPE_NAMES = {dict: "a mapping", list: "a list", str: "text", bool: "a boolean"
 _LARGEST_INTEGER = 2**63
 
 
-class Node(Struct, eq=False):
+class Node(Struct, frozen=True, eq=False):
     """One place in a document. Its data is None where nothing, or null, is written."""
 
     data: Any
@@ -95,6 +95,21 @@ class Node(Struct, eq=False):
         if data is not None:
             self._expect("a mapping")
         return {}
+
+    def follow(self, route: Route) -> Node:
+        node = self
+        for step in route:
+            if isinstance(step, str):
+                node = node[step]
+            else:
+                inside = type(node.data) is list and step < len(node.data)
+                node = Node(node.data[step] if inside else None, node.document, node, step)
+        return node
+
+    def as_fragment(self) -> Node:
+        """The same place, where whatever is absent below it is unknown."""
+        view = DocumentView(self.document, self.document.data, partial=True)
+        return Node(self.data, view, self.parent, self.key)
 
     def text(self, default: str | None = None) -> Value[str]:
         """Free text, or an enumeration such as `TERMINATE`."""

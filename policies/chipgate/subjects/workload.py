@@ -48,6 +48,7 @@ class Container(Struct, frozen=True, kw_only=True):
     env: Mapping[str, Value[str]] = {}
     accelerators: tuple[Request, ...] = ()  # Kubernetes only; elsewhere every container sees the task's devices
     claims: tuple[Value[str], ...] = ()
+    privileged: bool = False
     mounts: tuple[Value[str], ...] = ()  # mount paths
 
 
@@ -63,6 +64,9 @@ class Layout(Struct, frozen=True, kw_only=True):
 
     pods: Value[int] = ABSENT  # those with accelerators that make one slice or group; absent if the kind cannot tell
     slices: Value[int] = ABSENT
+    replicas: Value[int] = ABSENT  # pods made from this one template, over all slices
+    several_slices: bool = False  # `pods` may be those of several slices together
+    per_node: bool = False  # a DaemonSet: it runs wherever it fits, and fitting nowhere is no fault
     gang: bool = False  # they start together as one job; a Deployment's replicas do not
     counts: tuple[Count, ...] = ()
     counts_fillable: bool = False  # a defaulted count still shows as absent at admission, so adding it is safe

@@ -1,0 +1,149 @@
+"""A pod's containers, and what they ask for together."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Literal
+
+from msgspec import Struct
+
+from chipgate.documents.node import Node, Value
+from chipgate.documents.placeholders import is_stand_in
+from chipgate.subjects.workload import GPU_RESOURCE, MIG_RESOURCE_PREFIX, TPU_RESOURCE, Container, Request
+from chipgate.values.quantity import Quantity
+
+Role = Literal["main", "sidecar", "init"]
+Amounts = dict[str, Value[Quantity]]
+
+
+class Resources(Struct, frozen=True):
+    """One container's `resources`."""
+
+    role: Role
+    amounts: Amounts
+    accelerators: tuple[Request, ...]
+    claims: tuple[Value[str], ...]
+    hidden: bool  # a placeholder stands where more could be asked for
+
+
+class Environment(Mapping[str, Value[str]]):
+    """A container's `env`. It can be hundreds long and is seldom needed, so it is indexed on first use."""
+
+    __slots__ = ("_at", "_positions")
+
+    def __init__(self, at: Node) -> None:
+        self._at = at
+        self._positions: dict[str, int] | None = None
+
+    def _index(self) -> dict[str, int]:
+        if self._positions is None:
+            entries = self._at.data if type(self._at.data) is list else ()
+            self._positions = {
+                name: position
+                for position, entry in enumerate(entries)
+                if type(entry) is dict and type(name := entry.get("name")) is str
+            }
+        return self._positions
+
+    def __getitem__(self, name: str) -> Value[str]:
+        entry = self._at.follow((self._index()[name],))
+        value = entry["value"]
+        if type(value.data) is str:
+            return value.text()
+        return entry.unknown() if value.present or entry["valueFrom"].present else entry.derived("")
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._index()
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._index())
+
+    def __len__(self) -> int:
+        return len(self._index())
+
+
+def read_resources(at: Node, role: Role) -> Resources:
+    limits, requests = at["limits"], at["requests"]
+    amounts = {name: amount.quantity() for name, amount in limits.entries().items() if amount.present}
+    accelerators = []
+    if requests.data is not None:
+        amounts |= {name: amount.quantity() for name, amount in requests.entries().items() if amount.present}
+    for name in amounts:
+        if name in (TPU_RESOURCE, GPU_RESOURCE) or name.startswith(MIG_RESOURCE_PREFIX):
+            request = Request(name, _amount_in(requests, name), _amount_in(limits, name))
+            accelerators.append(request)
+            amounts[name] = request.amount
+    claims = tuple(claim["name"].text() for claim in at["claims"].elements()) if at["claims"].present else ()
+    return Resources(role, amounts, tuple(accelerators), claims, hides_keys(limits) or hides_keys(requests))
+
+
+def read_container(at: Node, resources: Resources, mounted: tuple[Value[str], ...]) -> Container:
+    """`mounted` are the paths that the pod's controller mounts unasked."""
+    command, mounts = at["command"], at["volumeMounts"]
+    paths = [mount["mountPath"].text() for mount in mounts.elements()]
+    return Container(
+        name=at["name"].text().value or "",
+        at=at,
+        role=resources.role,
+        image=at["image"].name(),
+        command=(*_words(command), *_words(at["args"])),
+        entrypoint_written=command.present,
+        env=Environment(at["env"]),
+        accelerators=resources.accelerators,
+        claims=resources.claims,
+        privileged=at["securityContext"].present and at["securityContext"]["privileged"].boolean().value is True,
+        mounts=(*mounted, *paths) if paths or not mounts.opaque else (*mounted, mounts.unknown()),
+    )
+
+
+def pod_requests(containers: Sequence[Resources]) -> Amounts:
+    """What the scheduler reserves: all that run together, or the most that any step of start-up needs.
+
+    Init containers come first in `containers`, in their order.
+    """
+    if len(containers) == 1:
+        return containers[0].amounts
+    running: Amounts = {}
+    peak: Amounts = {}
+    for container in containers:
+        for name, amount in container.amounts.items():
+            total = added(running.get(name), amount)
+            if container.role == "init":
+                peak[name] = _larger(peak.get(name), total)
+            else:
+                running[name] = total
+    return running | {name: _larger(running.get(name), amount) for name, amount in peak.items()}
+
+
+def added(total: Value[Quantity] | None, amount: Value[Quantity]) -> Value[Quantity]:
+    if total is None or total.value == 0 or amount.value is None:
+        return amount
+    if total.value is None or amount.value == 0:
+        return total
+    return total.at.derived(total.value + amount.value)
+
+
+def hides_keys(mapping: Node) -> bool:
+    """Whether a placeholder stands for this mapping or for one of its keys."""
+    data = mapping.data
+    if type(data) is dict:
+        return any(is_stand_in(key) for key in data if type(key) is str)
+    return data is not None
+
+
+def _larger(first: Value[Quantity] | None, second: Value[Quantity]) -> Value[Quantity]:
+    if first is None or second.value is None:
+        return second
+    return first if first.value is None or first.value >= second.value else second
+
+
+def _amount_in(amounts: Node, name: str) -> Value[Quantity]:
+    amount = amounts[name].quantity()
+    return amount.at.unknown() if amount.absent and hides_keys(amounts) else amount
+
+
+def _words(at: Node) -> list[Value[str]]:
+    words = [Value(word.data, "written", word) if type(word.data) is str else word.text() for word in at.elements()]
+    if type(at.data) is str:
+        return [at.unknown()]
+    return [word for word in words if not word.absent]

@@ -1,0 +1,98 @@
+"""The object that a person wrote, and the workloads that its pod templates become."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+
+from msgspec import Struct
+
+from chipgate.catalog import Catalog
+from chipgate.documents.node import Node, Value
+from chipgate.readers.kubernetes.containers import hides_keys
+from chipgate.readers.kubernetes.labels import COMPUTE_CLASS
+from chipgate.readers.kubernetes.pods import Template, reference
+from chipgate.readers.kubernetes.selection import hardware_choices, selected_values
+from chipgate.readers.reading import Reading
+from chipgate.subjects.subject import Key, Reference, Subject
+from chipgate.subjects.workload import Layout, Shorthand, Workload
+
+QUEUE_NAME = "kueue.x-k8s.io/queue-name"
+
+
+class Owner(Struct, frozen=True):
+    at: Node
+    kind: str
+    name: str
+    namespace: str
+    catalog: Catalog
+    queue: Reference | None
+
+    @classmethod
+    def of(cls, obj: Node, reading: Reading) -> Owner:
+        metadata = obj["metadata"]
+        name = _verbatim(metadata["name"]) or _verbatim(metadata["generateName"])
+        namespace = _verbatim(metadata["namespace"]) or reading.namespace or "default"
+        return cls(obj, obj.data["kind"], name, namespace, reading.catalog, queue_of(metadata, namespace))
+
+    @property
+    def spec(self) -> Node:
+        return self.at["spec"]
+
+    def workload(
+        self, template: Template, layout: Layout, group: str = "", shorthand: Shorthand | None = None
+    ) -> Workload:
+        pod = template.pod
+        choices = hardware_choices(pod, self.catalog)
+        classes = [value for key, value in selected_values(pod.selector, pod.terms) if key == COMPUTE_CLASS]
+        queue = self.queue
+        if queue is None and QUEUE_NAME in pod.labels:
+            queue = reference("LocalQueue", pod.labels[QUEUE_NAME], self.namespace)
+        templates = [claim.template.key for claim in pod.claims if claim.template and claim.template.key]
+        return Workload(
+            kind=self.kind,
+            name=self.name,
+            namespace=self.namespace,
+            at=self.at,
+            provides=tuple([Key("ResourceClaimUser", key.name, key.namespace) for key in templates]),
+            hardware=choices[0],
+            alternatives=tuple(choices) if len(choices) > 1 else (),
+            group=group,
+            tpus=template.tpus,
+            gpus=template.gpus,
+            containers=template.containers,
+            layout=layout,
+            pools=tuple([reference("ComputeClass", name) for name in classes]),
+            queue=queue,
+            selectors_at=pod.at["nodeSelector"],
+            shorthand=shorthand,
+            pod=pod,
+        )
+
+
+class Kind(Struct, frozen=True):
+    """One row of the table of kinds. `plural` is the resource that the webhook is registered for."""
+
+    group: str
+    name: str
+    plural: str
+    adapter: Callable[[Owner], Iterable[Subject]]
+    admitted: bool = True  # False for kinds that only tell about others, and that no rule judges
+
+    def read(self, obj: Node, reading: Reading) -> Iterable[Subject]:
+        return self.adapter(Owner.of(obj, reading))
+
+
+def queue_of(metadata: Node, namespace: str) -> Reference | None:
+    labels = metadata["labels"]
+    if labels.data is None:
+        return None
+    name = labels[QUEUE_NAME].name()
+    if name.given:
+        return reference("LocalQueue", name, namespace)
+    return Reference(None, labels) if labels.present and hides_keys(labels) else None
+
+
+def _verbatim(at: Node) -> str:
+    """Names are only shown and compared, so a placeholder in one stays."""
+    text: Value[str] = Value(at.data, "written", at) if type(at.data) is str else at.text()
+    return text.value or ""

@@ -1,0 +1,78 @@
+"""The annotation `chipgate/tpu: v6e-32`, and the fields of a Job that follow from it."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from chipgate.catalog import Catalog
+from chipgate.documents.document import DocumentView
+from chipgate.documents.node import Node, Value
+from chipgate.fixes import Edit, Fix, with_value
+from chipgate.readers.kubernetes.labels import TPU_ACCELERATOR, TPU_TOPOLOGY
+from chipgate.readers.kubernetes.pods import Template, read_template
+from chipgate.subjects.workload import TPU_RESOURCE, Shorthand
+
+ANNOTATION = "chipgate/tpu"
+
+
+def expand(job: Node, namespace: str, catalog: Catalog) -> tuple[Node, Shorthand | None]:
+    """`job`, which has `metadata` and a Job's `spec`, as it is once its shorthand is written out."""
+    name = _annotation(job)
+    if name is None:
+        return job, None
+    if name.value is None:
+        return job.as_fragment(), Shorthand(name=name)
+    wanted = catalog.tpus.named(name.value)
+    if wanted is None or wanted.generation.label is None:
+        return job.as_fragment(), Shorthand(name=name, understood=False)
+    template = read_template(job["spec"]["template"], namespace, wanted=True)
+    if template is None or not template.containers:
+        return job.as_fragment(), Shorthand(name=name)
+
+    if type(template.tpus.value) is int:
+        # Some shapes come on two kinds of machine, and the chips that are written choose between them.
+        wanted = catalog.tpus.slice(wanted.generation.label, wanted.topology, template.tpus.value) or wanted
+    selector, spec = template.pod.at["nodeSelector"], job["spec"]
+    needs: list[tuple[Value[Any], Any, Any]] = [
+        (selector[TPU_ACCELERATOR].name(), wanted.generation.label, None),
+        (selector[TPU_TOPOLOGY].name(), str(wanted.topology), None),
+        (_chips(template), wanted.chips_per_host, None),
+    ]
+    if wanted.hosts > 1:
+        # The API server writes 1 and NonIndexed before we see the Job, so those count as left out.
+        needs += [
+            (spec["parallelism"].integer(), wanted.hosts, 1),
+            (spec["completions"].integer(), wanted.hosts, 1),
+            (spec["completionMode"].name(), "Indexed", "NonIndexed"),
+        ]
+    differing = [(found, need, default) for found, need, default in needs if not found.unknown and found.value != need]
+    conflicts = tuple((found.at, need) for found, need, default in differing if found.value not in (None, default))
+    if conflicts:
+        return job.as_fragment(), Shorthand(name=name, conflicts=conflicts)
+    if not differing:
+        return job, Shorthand(name=name)
+    fix = Fix(f"expand {ANNOTATION}: {name.value}", tuple(Edit(found.at, need) for found, need, _ in differing), True)
+    return _applied(job, fix), Shorthand(name=name, expansion=fix)
+
+
+def _annotation(job: Node) -> Value[str] | None:
+    for holder in (job, job["spec"]["template"]):
+        annotations = holder["metadata"]["annotations"]
+        if type(annotations.data) is dict and annotations[ANNOTATION].present:
+            return annotations[ANNOTATION].name()
+    return None
+
+
+def _chips(template: Template) -> Value[Any]:
+    if not template.tpus.absent:
+        return template.tpus
+    main = next(container for container in template.containers if container.role == "main")
+    return main.at["resources"]["limits"][TPU_RESOURCE].quantity()
+
+
+def _applied(job: Node, fix: Fix) -> Node:
+    data, depth = job.data, len(job.route)
+    for edit in fix.edits:
+        data = with_value(data, edit.at.route[depth:], edit.value)
+    view = DocumentView(job.document, job.document.data, partial=job.document.partial)
+    return Node(data, view, job.parent, job.key)
