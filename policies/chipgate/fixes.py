@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
 from msgspec import Struct
 
-from chipgate.documents.document import Route
+from chipgate.documents.document import Document, Route
 from chipgate.documents.node import Node
 
 
@@ -40,3 +41,15 @@ def fixed(data: Any, fix: Fix) -> Any:
     for edit in fix.edits:
         data = with_value(data, edit.at.route, edit.value)
     return data
+
+
+def compatible(fixes: Iterable[Fix]) -> list[Fix]:
+    """Those that can be applied together: of two that set the same field, only the first."""
+    taken: set[tuple[Document, Route]] = set()
+    chosen = []
+    for fix in fixes:
+        places = {(edit.at.document.original, edit.at.route) for edit in fix.edits}
+        if taken.isdisjoint(places):
+            taken |= places
+            chosen.append(fix)
+    return chosen

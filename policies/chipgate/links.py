@@ -16,13 +16,13 @@ class Link(Struct, frozen=True):
 
 
 class Links:
-    def __init__(self, subjects: Iterable[Subject], in_cluster: Mapping[Key, Sequence[Subject]]) -> None:
-        self._in_cluster = in_cluster
+    def __init__(self, subjects: Iterable[Subject]) -> None:
+        self.followed: list[Subject] = []  # what the subject being judged has linked to so far
+        self._in_cluster: Mapping[Key, Sequence[Subject]] = {}
         self._by_file: dict[tuple[Key, str | None], list[Subject]] = {}
         self._by_folder: dict[tuple[Key, str], list[Subject]] = {}
         self._anywhere: dict[Key, list[Subject]] = {}
         self._agreement: dict[int, bool] = {}
-        self._followed: dict[int, set[str | None]] = {}
         for subject in subjects:
             for key in subject.provides:
                 path = subject.at.document.path
@@ -30,20 +30,22 @@ class Links:
                 self._by_folder.setdefault((key, _folder(path)), []).append(subject)
                 self._anywhere.setdefault(key, []).append(subject)
 
-    def nearest(self, key: Key, origin: Subject, asker: Subject) -> list[Link]:
+    def begin(self, in_cluster: Mapping[Key, Sequence[Subject]]) -> None:
+        """Turn to the next subject, whose target cluster holds these objects."""
+        self._in_cluster = in_cluster
+        self.followed = []
+
+    def nearest(self, key: Key, origin: Subject) -> list[Link]:
         candidates, distant = self._candidates(key, origin)
-        self._note(asker, candidates)
+        self.followed += candidates
         return [Link(candidate, distant) for candidate in candidates]
 
-    def one(self, key: Key, origin: Subject, asker: Subject) -> Link | None:
+    def one(self, key: Key, origin: Subject) -> Link | None:
         candidates, distant = self._candidates(key, origin)
         if not candidates or not self._agree(candidates):
             return None
-        self._note(asker, candidates[:1])
+        self.followed.append(candidates[0])
         return Link(candidates[0], distant)
-
-    def files_followed_from(self, subject: Subject) -> set[str | None]:
-        return self._followed.get(id(subject.at), set())
 
     def _candidates(self, key: Key, origin: Subject) -> tuple[Sequence[Subject], bool]:
         if key not in self._anywhere:
@@ -59,13 +61,9 @@ class Links:
             self._agreement[id(candidates)] = all(_substance(other) == first for other in candidates[1:])
         return self._agreement[id(candidates)]
 
-    def _note(self, asker: Subject, found: Sequence[Subject]) -> None:
-        if found:
-            self._followed.setdefault(id(asker.at), set()).update(subject.at.document.path for subject in found)
-
 
 def _folder(path: str | None) -> str:
-    return dirname(path or "")  # noqa: PTH120
+    return dirname(path or "")
 
 
 def _substance(subject: Subject) -> object:

@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from msgspec import Struct
 
+from chipgate.errors import ChipgateError
 from chipgate.subjects.pool import Pool
 from chipgate.subjects.subject import Key, Subject
+from chipgate.values.gke_version import parse_gke_version
+from chipgate.values.nvidia_versions import parse_driver
 
 
 class ClusterFacts(Struct, frozen=True, kw_only=True):
@@ -21,8 +25,31 @@ class ClusterFacts(Struct, frozen=True, kw_only=True):
 
     def over(self, fallback: ClusterFacts) -> ClusterFacts:
         """These facts, with what they leave open taken from `fallback`."""
-        chosen = {}
+        chosen: dict[str, Any] = {}
         for name in self.__struct_fields__:
             own = getattr(self, name)
             chosen[name] = own if own or own is False else getattr(fallback, name)
         return ClusterFacts(**chosen)
+
+    def with_versions(self, gke_version: str | None, driver_version: str | None) -> ClusterFacts:
+        """These facts under the versions that a caller gave. Raises ChipgateError for one that is none."""
+        try:
+            given = ClusterFacts(
+                gke_version=None if gke_version is None else checked_gke_version(gke_version),
+                driver_version=None if driver_version is None else checked_driver_version(driver_version),
+            )
+        except ValueError as error:
+            raise ChipgateError(str(error)) from None
+        return given.over(self)
+
+
+def checked_gke_version(text: str) -> str:
+    if not isinstance(text, str) or parse_gke_version(text) is None:
+        raise ValueError(f"{text!r} is not a GKE version; write one like 1.34.3-gke.1318000, or 1.34 for its newest")
+    return text
+
+
+def checked_driver_version(text: str) -> str:
+    if not isinstance(text, str) or parse_driver(text) is None:
+        raise ValueError(f"{text!r} is not an NVIDIA driver version; write one like 580.82.07, or the branch: 580")
+    return text

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import os
 from functools import cache
-from importlib import import_module
 from types import ModuleType
 
+from chipgate.discovery import modules_in
 from chipgate.rules.rule import Rule
 
 FAMILIES = ("input", "tpu", "gke", "cuda", "nvlink", "gpu", "xpk", "cluster")
@@ -23,11 +22,6 @@ def rules_in(module: ModuleType) -> list[Rule]:
 
 @cache
 def builtin_rules() -> tuple[Rule, ...]:
-    found: list[Rule] = []
-    for family in FAMILIES:
-        folder = f"{__path__[0]}/{family}"
-        names = os.listdir(folder) if os.path.isdir(folder) else []  # noqa: PTH112, PTH208
-        for name in sorted(names):
-            if name.endswith(".py") and not name.startswith("_"):
-                found += rules_in(import_module(f"{__name__}.{family}.{name.removesuffix('.py')}"))
-    return tuple(found)
+    return tuple(
+        rule for family in FAMILIES for module in modules_in(f"{__name__}.{family}") for rule in rules_in(module)
+    )

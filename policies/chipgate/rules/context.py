@@ -73,11 +73,11 @@ class Context:
 
         `origin` follows a link onward from a linked subject, as from a LocalQueue to its ClusterQueue.
         """
-        return self._links.one(key, origin or self._subject, self._subject) if key else None
+        return self._links.one(key, origin or self._subject) if key else None
 
     def links(self, key: Key | None) -> list[Link]:
         """All the nearest subjects that provide `key`."""
-        return self._links.nearest(key, self._subject, self._subject) if key else []
+        return self._links.nearest(key, self._subject) if key else []
 
 
 def _own_or_supplied(own: Value[str], supplied: str | None) -> Value[str]:

@@ -62,13 +62,20 @@ class Example(Struct, frozen=True):
     policy: str | None = None  # the text of a policy file
 
 
+class Option(Struct, frozen=True):
+    """A rule option whose type its default does not tell. A policy file's value is converted to `type`."""
+
+    default: Any
+    type: Any
+
+
 class Rule(Struct, frozen=True, kw_only=True, eq=False):
     id: str
     check: Callable[[Any, Context], Outcomes]
     on: tuple[type[Subject], ...]
     severity: Severity
     accelerator: Literal["tpu", "gpu"] | None
-    options: Mapping[str, Any]
+    options: Mapping[str, Option]
     quiet_after: tuple[str, ...]
     any_alternative: bool
     examples: Callable[[], tuple[Example, Example]] | None
@@ -105,7 +112,7 @@ def rule(
 
     on: the kinds of subject that it judges.
     accelerator: skip workloads and pools that cannot be using this kind.
-    options: each option's name and default, which a policy file can set. Read them with `context.option`.
+    options: each option's name and its default or `Option`, for a policy file to set and `context.option` to read.
     quiet_after: rules whose error on the same subject this one would only repeat.
     any_alternative: one bad alternative is enough to deny, where by default all must be bad.
     examples: gives a failing and a passing example, in that order.
@@ -118,7 +125,10 @@ def rule(
             on=on if isinstance(on, tuple) else (on,),
             severity=severity,
             accelerator=accelerator,
-            options=options or {},
+            options={
+                name: default if isinstance(default, Option) else Option(default, type(default))
+                for name, default in (options or {}).items()
+            },
             quiet_after=quiet_after,
             any_alternative=any_alternative,
             examples=examples,

@@ -1,0 +1,1 @@
+"""Runs rules over subjects and applies the policy."""

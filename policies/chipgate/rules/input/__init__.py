@@ -1,0 +1,1 @@
+"""Rules about input that could not be read."""
