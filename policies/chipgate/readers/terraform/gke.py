@@ -72,6 +72,13 @@ def _pool(values: Term, resource: Resource, cluster: Resource | None, plan: Plan
         version = _cluster_version(cluster.values)
     hardware = replace(machines.with_topology(hardware_of(config), topology, catalog), gke_version=version)
     networks = values["network_config"].block()["additional_node_network_configs"].length()
+    labels = config["labels"]
+    if (
+        labels.unknown
+        and values is resource.values
+        and plan.configuration.leaves_out(resource.address, "node_config", "labels")
+    ):
+        labels = Term.absent_at(labels.at)  # the provider computes them, so they are only GKE's own
     return Pool(
         kind=NODE_POOL,
         name=resource.name_of(values),
@@ -84,7 +91,7 @@ def _pool(values: Term, resource: Resource, cluster: Resource | None, plan: Plan
         disk_types=machines.disk_types(config["disk_type"], config["boot_disk"].block()["disk_type"]),
         extra_networks=networks,
         image_type=respelled(config["image_type"].text(), str.lower),
-        nodes=machines.nodes(config["labels"], config["taint"], values["name"].text().value),
+        nodes=machines.nodes(labels, config["taint"], values["name"].text().value),
     )
 
 

@@ -101,7 +101,8 @@ def switched_on(switches: dict[str, Term]) -> tuple[Feature, ...]:
 
 def gpudirect(hardware: Hardware, networks: Value[int], catalog: Catalog) -> tuple[Feature, ...]:
     used = bool(networks.value) or (networks.unknown and networks.given)
-    return (Feature("gpudirect", networks.at, implied=True),) if used and has_gpus(hardware, catalog) else ()
+    machine = catalog.gpus.machine(hardware.machine_type.value or "") if used else None
+    return (Feature("gpudirect", networks.at, implied=True),) if machine and machine.family.gpudirect else ()
 
 
 def _chosen(term: Term) -> Value[str]:

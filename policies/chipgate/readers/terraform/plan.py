@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from functools import cached_property
 from typing import Any
 
 from msgspec import Struct
 
 from chipgate.documents.node import Node
+from chipgate.readers.terraform.configuration import Configuration, listed, member
 from chipgate.readers.terraform.term import Term
 
 _DEEPEST = 12  # no attribute that we read is nested further
-_INSTANCE_KEY = re.compile(r'\[(?:\d+|"(?:[^"\\\[]|\\.)*")\]')
 
 
 class Resource(Struct, frozen=True, eq=False):
@@ -35,7 +33,7 @@ class Plan:
     """Holds only the resources of the given types that exist once the plan is applied."""
 
     def __init__(self, root: Node, types: Collection[str]) -> None:
-        self._root = root
+        self.configuration = Configuration(root.data)
         self._types = types
         changes = [each for each in root["resource_changes"].elements() if self._wanted(each)]
         self._changes = {_text(each["address"]): each for each in changes if not each["deposed"].present}
@@ -63,10 +61,7 @@ class Plan:
 
     def _awaited(self, resource_type: str, source: Resource, route: tuple[str, ...]) -> list[Resource]:
         """A name that is known only after apply comes from a resource that the plan has yet to create."""
-        expression = self._expressions.get(_INSTANCE_KEY.sub("", source.address))
-        for key in route:
-            expression = _member(expression[0] if type(expression) is list and expression else expression, key)
-        references = [each for each in _listed(_member(expression, "references")) if type(each) is str]
+        references = self.configuration.references(source.address, *route)
         module = source.address.rpartition(source.type + ".")[0]
         for reference in references:
             if reference.startswith(resource_type + ".") and module + reference in self._by_address:
@@ -74,31 +69,18 @@ class Plan:
         indirect = all(reference.startswith(("var.", "local.", "module.")) for reference in references)
         return self._new.get(resource_type, []) if indirect else []
 
-    @cached_property
-    def _expressions(self) -> dict[str, Any]:
-        found = {}
-        waiting = [("", _member(_member(self._root.data, "configuration"), "root_module"))]
-        while waiting:
-            prefix, module = waiting.pop()
-            for resource in _listed(_member(module, "resources")):
-                if type(address := _member(resource, "address")) is str:
-                    found[prefix + address] = resource.get("expressions")
-            if type(calls := _member(module, "module_calls")) is dict:
-                waiting += [(f"{prefix}module.{name}.", _member(call, "module")) for name, call in calls.items()]
-        return found
-
     def _resources(self, root: Node) -> list[Resource]:
         values = root["planned_values"] if root["planned_values"].present else root["values"]
-        listed = [(each, each["values"]) for each in _in_modules(values["root_module"]) if self._wanted(each)]
-        seen = {_text(each["address"]) for each, _ in listed}
-        listed += [(each, each["change"]["after"]) for address, each in self._changes.items() if address not in seen]
+        found = [(each, each["values"]) for each in _in_modules(values["root_module"]) if self._wanted(each)]
+        seen = {_text(each["address"]) for each, _ in found}
+        found += [(each, each["change"]["after"]) for address, each in self._changes.items() if address not in seen]
         resources = []
-        for entry, attributes in listed:
+        for entry, attributes in found:
             address = _text(entry["address"])
             change = self._changes[address]["change"].data if address in self._changes else None
-            leaving = _member(change, "actions") in (["delete"], ["forget"]) or entry["deposed_key"].present
+            leaving = member(change, "actions") in (["delete"], ["forget"]) or entry["deposed_key"].present
             if attributes.present and not leaving:
-                terms = _term(attributes, _member(change, "after_unknown"), _DEEPEST)
+                terms = _term(attributes, member(change, "after_unknown"), _DEEPEST)
                 resources.append(Resource(_text(entry["type"]), address, terms))
         return resources
 
@@ -129,9 +111,9 @@ def _term(node: Node, unknown: Any, depth: int) -> Term:
         return Term.unknown_at(node)
     if type(data) is dict:
         keys = [key for key in data | (unknown if type(unknown) is dict else {}) if type(key) is str]
-        return Term({key: _term(node[key], _member(unknown, key), depth - 1) for key in keys}, "written", node)
+        return Term({key: _term(node[key], member(unknown, key), depth - 1) for key in keys}, "written", node)
     if type(data) is list:
-        marks = _listed(unknown)
+        marks = listed(unknown)
         terms = [
             _term(element, marks[index] if index < len(marks) else None, depth - 1)
             for index, element in enumerate(node.elements())
@@ -142,11 +124,3 @@ def _term(node: Node, unknown: Any, depth: int) -> Term:
 
 def _text(node: Node) -> str:
     return node.data if type(node.data) is str else ""
-
-
-def _member(data: Any, key: str) -> Any:
-    return data.get(key) if type(data) is dict else None
-
-
-def _listed(data: Any) -> list[Any]:
-    return data if type(data) is list else []

@@ -51,12 +51,9 @@ class Module(Struct, frozen=True, eq=False):
         return Term(default, "absent" if default is None else "defaulted", at)
 
     def _from_use(self, name: str, at: Node) -> Term | None:
-        """The first module listed supplies a scalar; lists are joined."""
-        offers = [
-            Term.unknown_at(at) if used.kind is None else offer
-            for used in self.used
-            if (offer := self.blueprint.output(used, name)) is not None or used.kind is None
-        ]
+        """The first module listed supplies a scalar; lists are joined. A site's own module might supply anything."""
+        outputs = (self.blueprint.output(used, name) if used.kind else Term.unknown_at(at) for used in self.used)
+        offers = [offer for offer in outputs if offer is not None]
         if len(offers) < 2 or type(offers[0].data) is not list:
             return offers[0] if offers else None
         return result(call("concat", offers), offers[0].at)

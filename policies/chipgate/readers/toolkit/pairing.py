@@ -70,4 +70,4 @@ def _stem(pattern: re.Pattern[str], path: str) -> str | None:
 
 
 def _file_name(path: str) -> str:
-    return basename(path)  # noqa: PTH119
+    return basename(path)
