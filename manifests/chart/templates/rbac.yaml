@@ -1,0 +1,65 @@
+{{- $selfManaged := eq .Values.certificates.source "selfManaged" }}
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  {{- include "chipgate.metadata" (list . "") | nindent 2 }}
+{{- if $selfManaged }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  {{- include "chipgate.metadata" (list . "") | nindent 2 }}
+rules:
+  - apiGroups: [""]
+    resources: [secrets]
+    verbs: [create] # RBAC cannot limit a create by name
+  - apiGroups: [""]
+    resources: [secrets]
+    resourceNames: [{{ include "chipgate.secret" . }}]
+    verbs: [get, update]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  {{- include "chipgate.metadata" (list . "") | nindent 2 }}
+{{ include "chipgate.binding" (list . "Role") }}
+{{- end }}
+{{- if or $selfManaged .Values.discoverCluster }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  {{- include "chipgate.clusterMetadata" (list . "") | nindent 2 }}
+rules:
+  {{- if $selfManaged }}
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
+    resourceNames: [{{ include "chipgate.name" . }}]
+    verbs: [get, patch]
+  {{- end }}
+  {{- if .Values.discoverCluster }}
+  {{- include "chipgate.clusterRules" (list "list" "watch") | nindent 2 }}
+  {{- end }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  {{- include "chipgate.clusterMetadata" (list . "") | nindent 2 }}
+{{ include "chipgate.binding" (list . "ClusterRole") }}
+{{- end }}
+{{- if .Values.auditRole }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  {{- include "chipgate.clusterMetadata" (list . "-audit") | nindent 2 }}
+rules:
+  {{- include "chipgate.clusterRules" (list "list") | nindent 2 }}
+  {{- range .Files.Get "files/shapes.yaml" | fromYamlArray }}
+  {{- range $group, $resources := .resources }}
+  - apiGroups: [{{ quote $group }}]
+    resources: [{{ join ", " $resources }}]
+    verbs: [list]
+  {{- end }}
+  {{- end }}
+{{- end }}
