@@ -1,0 +1,96 @@
+"""What in a subject needs a minimum GKE version: its machines and its features."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from chipgate.documents.node import Node
+from chipgate.rules.context import Context
+from chipgate.rules.gpu._hardware import gpu_hardware
+from chipgate.rules.tpu._plan import Plan, place, tpu_plan
+from chipgate.rules.tpu._pods import configures_multislice, one_pool_per_slice, tpu_requests
+from chipgate.subjects.hardware import Accelerated
+from chipgate.subjects.pool import Cluster, Pool
+from chipgate.subjects.subject import Feature
+from chipgate.subjects.workload import Workload
+from chipgate.values.gke_version import Floor
+
+_GPUDIRECT_ANNOTATION = "devices.gke.io/container."  # followed by the name of the TCPX or TCPXO sidecar
+_INTERFACES_ANNOTATION = "networking.gke.io/interfaces"
+
+
+class Need(Struct, frozen=True):
+    title: str
+    floor: Floor
+    at: Node
+    implied: bool = False
+    otherwise: str = ""
+
+
+def accelerator_need(subject: Accelerated, context: Context) -> Need | None:
+    """GKE's own floor for the TPU or GPU. For `context.derive`."""
+    if plan := context.derive(tpu_plan):
+        generation = plan.generation
+        return Need(generation.name, generation.facts.gke, place(plan.named_by, subject)) if generation else None
+    gpu = context.derive(gpu_hardware)
+    if gpu.machine:
+        return Need(gpu.machine.name, gpu.machine.gke, place(gpu.named_by, subject))
+    if gpu.model and gpu.on_google:
+        return Need(gpu.model.label, context.catalog.gpus.gke_floor(gpu.model.label), place(gpu.named_by, subject))
+    return None
+
+
+def feature_needs(subject: Accelerated | Cluster, context: Context) -> Iterator[Need]:
+    plan = None if isinstance(subject, Cluster) else context.derive(tpu_plan)
+    features = list(subject.features)
+    if isinstance(subject, Workload):
+        features += _tpu_features(subject, plan) if plan else _gpu_features(subject)
+    elif isinstance(subject, Pool) and (subject.image_type.value or "").startswith("ubuntu"):
+        features.append(Feature("ubuntu", subject.image_type.at))
+    if not features:
+        return
+    machine_type = _gpu_machine_type(subject, context) if isinstance(subject, Accelerated) and not plan else None
+    for feature in features:
+        if entry := context.catalog.gke.feature(feature.name):
+            floor = entry.floor(machine_type, tpu=plan is not None)
+            title = f"{entry.title} on {machine_type}" if machine_type in entry.on_hardware else entry.title
+            yield Need(title, floor, feature.at, feature.implied, entry.otherwise)
+
+
+def _gpu_machine_type(subject: Accelerated, context: Context) -> str | None:
+    """The machine type; where only the GPU is named, its largest, which is the one with GPUDirect."""
+    gpu = context.derive(gpu_hardware)
+    if gpu.machine:
+        return gpu.machine.plain_name
+    machines = context.catalog.gpus.machines_with(gpu.model.label) if gpu.model and gpu.on_google else ()
+    with_floors = [machine for machine in machines if machine.family.gpudirect]
+    return with_floors[-1].plain_name if with_floors else None
+
+
+def _tpu_features(workload: Workload, plan: Plan) -> Iterator[Feature]:
+    generation, layout, own = plan.generation, workload.layout, workload.hardware.slice_topology
+    if generation is None:
+        return
+    if own.value and plan.shape and generation.facts.slicing.dynamic:
+        # With a selector for another shape, the slice may be cut from a static pool.
+        name = "dynamic-sub-slicing" if plan.shape in generation.sub_shapes else "super-slicing"
+        yield Feature(name, own.at, implied=plan.pool_shape not in (None, plan.shape))
+    if generation.facts.containers_per_pod > 1 and len(workload.containers) > 1:
+        requests = tpu_requests(workload)
+        if len(requests) > 1:
+            yield Feature("tpu-containers", requests[1].at)
+    if (
+        (layout.slices.value or 1) > 1
+        and plan.multi_host
+        and (one_pool_per_slice(workload) or configures_multislice(workload))
+    ):
+        yield Feature("multislice", layout.slices.at, implied=True)
+
+
+def _gpu_features(workload: Workload) -> Iterator[Feature]:
+    for key, value in workload.pod.annotations.items() if workload.pod else ():
+        if key.startswith(_GPUDIRECT_ANNOTATION) or key == _INTERFACES_ANNOTATION:
+            yield Feature("gpudirect", value.at, implied=True)
+            return

@@ -1,0 +1,109 @@
+from __future__ import annotations
+
+from msgspec.structs import replace
+
+from chipgate.documents.node import NOWHERE, Value
+from chipgate.rules.context import Context
+from chipgate.rules.gke._needs import Need, accelerator_need, feature_needs
+from chipgate.rules.gke._versions import found, releases_of, required
+from chipgate.rules.rule import Example, Label, Outcomes, Problem, Severity, Undecided, rule
+from chipgate.rules.tpu._plan import tpu_plan
+from chipgate.subjects.hardware import Accelerated
+from chipgate.subjects.pool import Cluster, Pool
+from chipgate.subjects.workload import Workload
+from chipgate.values.gke_version import GkeRange, minimum_for, standing
+
+_ID = "gke-min-version"
+
+
+def _examples() -> tuple[Example, Example]:
+    from chipgate.rules._examples import job, tpu_spec
+
+    text = job(tpu_spec("tpu7x", "2x2x1"))
+    return Example(text, gke_version="1.33.5-gke.1080000"), Example(text, gke_version="1.34.3-gke.1318000")
+
+
+@rule(_ID, on=(Workload, Pool, Cluster), options={"recommended": True}, examples=_examples)
+def min_version(subject: Accelerated | Cluster, context: Context) -> Outcomes:
+    """The GKE version must be new enough for the machines and the features in use.
+
+    Each TPU generation, the newer GPU machines, and features such as ML Diagnostics, flex-start and dynamic slicing
+    have a first version. Floors are per minor: A4X Max needs 1.34.3-gke.1318000 on 1.34, but 1.35.0-gke.2745000 on
+    1.35. A pool also fails in a range where GKE is known to refuse it. A feature that is only inferred, such as
+    GPUDirect from extra networks, gets a warning.
+
+    A prefix or alias (`1.34.`, `1.34`, `latest`) selects the newest release under it, so it fails only when all of them
+    do. A manifest does not tell its cluster's version: give it with `--gke-version` or in the policy file.
+
+    For tpu7x, GKE documents 1.34.0-gke.2201000, but releases before 1.34.1-gke.1829001 miscount a `2x2x1` node's chips,
+    and Cluster Toolkit's guide asks for 1.34.3-gke.1318000. That last one is enforced. Set the option `recommended` to
+    `false` to enforce GKE's own floor. xpk installs ML Diagnostics itself on older clusters, so it passes there.
+
+    Source: https://docs.cloud.google.com/kubernetes-engine/docs/concepts/plan-tpus
+    """
+    if subject.platform != "kubernetes":
+        return
+    autopilot = (isinstance(subject, Cluster) and subject.autopilot) or bool(context.cluster.autopilot)
+    needs = [need for need in _needs(subject, context) if need.floor.minimums(autopilot=autopilot)]
+    if not needs:
+        return
+    version = context.gke_version
+    if version.value is None:
+        yield Undecided(
+            f"{needs[0].title} needs a minimum GKE version, and none is known", needs[0].at, "--gke-version"
+        )
+    elif releases := releases_of(version):
+        yield from _judged(needs, version, releases, autopilot=autopilot)
+        if isinstance(subject, Pool) and not (subject.nodes and subject.nodes.observed):
+            yield from _broken(needs[0], version, releases)
+
+
+def _needs(subject: Accelerated | Cluster, context: Context) -> list[Need]:
+    needs = list(feature_needs(subject, context))
+    if isinstance(subject, Cluster) or (own := context.derive(accelerator_need)) is None:
+        return needs
+    plan = context.derive(tpu_plan)
+    recommended = plan.generation.facts.recommended_gke if plan and plan.generation else None
+    return [replace(own, floor=recommended) if recommended and context.option(_ID, "recommended") else own, *needs]
+
+
+def _judged(needs: list[Need], version: Value[str], releases: GkeRange, *, autopilot: bool) -> Outcomes:
+    denied = False
+    for need in sorted(needs, key=lambda need: need.implied):
+        minimums = need.floor.minimums(autopilot=autopilot)
+        verdict = standing(releases, minimums)
+        if verdict == "below" and not (denied and need.implied):
+            denied = denied or not need.implied
+            on_autopilot = " on Autopilot" if minimums is not need.floor.since else ""
+            message = (
+                f"{need.title}{on_autopilot} needs GKE {required(releases, minimums)}, but {found(version, releases)}"
+            )
+            verb = "upgrade the cluster to" if version.state == "supplied" else "use"
+            help = f"{verb} {minimum_for(releases.lowest, minimums)} or later" + (
+                need.otherwise and f", or {need.otherwise}"
+            )
+            yield _problem(message, help, need, version, "warning" if need.implied else None)
+        elif verdict == "open" and (version.state == "supplied" or version.value == "-"):
+            # An alias that creates a cluster picks the newest release. One that describes a cluster may mean any.
+            reason = f"{need.title} needs GKE {required(releases, minimums)}, and {version.value} may be older or newer"
+            yield Undecided(reason, need.at, "--gke-version")
+
+
+def _broken(need: Need, version: Value[str], releases: GkeRange) -> Outcomes:
+    if (broken := need.floor.broken_range(releases)) is None:
+        return
+    start, fix = broken
+    if fix:
+        message = f"GKE cannot create {need.title} pools from {start} until {fix}, and the version is {version.value}"
+        yield _problem(message, f"use {fix} or later", need, version, None)
+    else:
+        message = f"GKE could not create {need.title} pools on {start}, and the catalog knows of no fix"
+        yield _problem(message, "check GKE's known issues, or use an earlier minor version", need, version, "warning")
+
+
+def _problem(message: str, help: str, need: Need, version: Value[str], severity: Severity | None) -> Problem:
+    if version.at is NOWHERE:
+        return Problem(message, need.at, help=help, severity=severity)
+    return Problem(
+        message, version.at, help=help, related=(Label(need.at, f"{need.title} is chosen here"),), severity=severity
+    )

@@ -1,0 +1,167 @@
+"""What a workload or pool says about its TPU, resolved against the catalog once for all the rules."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+from msgspec import Struct
+
+from chipgate.catalog.tpu_generation import Generation, Machine
+from chipgate.catalog.tpus import TpuTable
+from chipgate.documents.node import ABSENT, NOWHERE, Node, Value
+from chipgate.rules.context import Context
+from chipgate.rules.rule import Label
+from chipgate.subjects.hardware import Accelerated, Hardware
+from chipgate.subjects.pool import Pool
+from chipgate.subjects.workload import Workload
+from chipgate.values.topology import Topology, parse_topology
+
+
+class Plan(Struct, kw_only=True):
+    generation: Generation | None
+    named_by: Value[str]  # the field that tells the generation
+    # What it may be: that generation, or all of them where none is named. None at all for a TPU that the catalog
+    # lacks or for fields that contradict each other, so that nothing more is held against it.
+    candidates: tuple[Generation, ...]
+    machine: Machine | None
+    pool_text: Value[str]  # where the pool's shape is written
+    pool_shape: Topology | None
+    shape_text: Value[str]  # the same for the job's shape, which differs under sub- and super-slicing
+    shape: Topology | None
+    machine_chips: Value[int]  # from the machine type, or from a ComputeClass
+    pod_chips: Value[int]  # only a positive whole number is known
+    host_sizes: tuple[int, ...]  # the chips that a host of the pool can have
+    per_host: int | None = None
+    hosts: int | None = None  # known only for a shape that can be built
+
+    @property
+    def title(self) -> str:
+        """The slice in a message, as in `v6e 4x8`."""
+        return f"{self.generation.name} {self.shape}" if self.generation else f"topology {self.shape}"
+
+    @property
+    def multi_host(self) -> bool:
+        return self.hosts is not None and self.hosts > 1
+
+
+def tpu_plan(subject: Accelerated, context: Context) -> Plan | None:
+    """None for a subject that has nothing to do with TPUs."""
+    hardware, table = subject.hardware, context.catalog.tpus
+    requested = subject.tpus if isinstance(subject, Workload) else ABSENT
+    machine_type = hardware.machine_type.value
+    if not (hardware.names_tpu or requested.given or (machine_type and table.is_tpu_machine(machine_type))):
+        return None
+    machine = table.machine(machine_type) if machine_type else None
+    pool_text = _pool_text(subject)
+    generation, named_by, pool_shape = _identify(subject, table, machine)
+    if pool_text.value is not None:
+        pool_shape = parse_topology(pool_text.value)
+    elif hardware.tpu_type.given:
+        pool_text = hardware.tpu_type
+    own = hardware.slice_topology
+    candidates = (generation,) if generation else table.generations if _any_tpu(subject, named_by) else ()
+    plan = Plan(
+        generation=generation,
+        named_by=named_by,
+        candidates=candidates,
+        machine=machine,
+        pool_text=pool_text,
+        pool_shape=pool_shape,
+        shape_text=own if own.given else pool_text,
+        shape=parse_topology(own.value or "") if own.given else pool_shape,
+        machine_chips=_machine_chips(hardware, machine, candidates, pool_shape),
+        pod_chips=requested.map(_whole),
+        host_sizes=(),
+    )
+    _count_hosts(plan, tpu_vm=subject.platform != "kubernetes")
+    return plan
+
+
+def _any_tpu(subject: Accelerated, named_by: Value[str]) -> bool:
+    """Whether it is surely for TPUs and leaves open which. A pool of unknown machines may be for NVLink's 1x72."""
+    return named_by.value is None and (isinstance(subject, Workload) or subject.hardware.tpu.given)
+
+
+def _pool_text(subject: Accelerated) -> Value[str]:
+    topology = subject.hardware.topology
+    if not topology.given and isinstance(subject, Pool) and subject.placement:
+        return subject.placement.policy_topology
+    return topology
+
+
+def _identify(
+    subject: Accelerated, table: TpuTable, machine: Machine | None
+) -> tuple[Generation | None, Value[str], Topology | None]:
+    """The generation, the field that names it, and the shape if that field holds one too."""
+    hardware = subject.hardware
+    label, machine_type, name = hardware.tpu, hardware.machine_type, hardware.tpu_type
+    if name.value is not None:
+        if found := table.named(name.value):
+            return found.generation, name, found.topology
+        generations, size = table.split_name(name.value)
+        shape = parse_topology(size)
+        return (generations[-1], name, shape) if generations and shape else (None, name, None)
+    if machine_type.value is not None and machine is None and subject.platform == "kubernetes":
+        return None, machine_type, None
+    if label.value is not None:
+        generation = table.generation(label.value)
+        return (generation if machine is None or machine.generation is generation else None), label, None
+    if machine_type.value is not None:
+        return (machine.generation if machine else None), machine_type, None
+    return None, next((field for field in (label, machine_type, name) if field.given), label), None
+
+
+def _machine_chips(
+    hardware: Hardware, machine: Machine | None, candidates: tuple[Generation, ...], shape: Topology | None
+) -> Value[int]:
+    if machine:
+        return Value(machine.chips, hardware.machine_type.state, hardware.machine_type.at)
+    count = hardware.chips_per_machine
+    # Some authors give the chips of the whole slice; tpu-chips-per-pod tells them.
+    if shape and count.value == shape.chips and count.value not in host_sizes(candidates, shape):
+        return ABSENT
+    return count.map(_whole)
+
+
+def _whole(amount: object) -> int | None:
+    return amount if type(amount) is int and amount > 0 else None
+
+
+def _count_hosts(plan: Plan, *, tpu_vm: bool) -> None:
+    sizes = host_sizes(plan.candidates, plan.pool_shape or plan.shape)
+    plan.host_sizes = sizes
+    stated = plan.machine_chips.value or plan.pod_chips.value
+    if stated in sizes:
+        plan.per_host = stated
+    elif sizes and stated is None and (len(sizes) == 1 or plan.pool_text is plan.named_by):
+        plan.per_host = sizes[-1] if tpu_vm else sizes[0]
+    shape = plan.shape
+    if shape and plan.per_host and not shape.chips % plan.per_host and host_sizes(plan.candidates, shape):
+        plan.hosts = shape.chips // plan.per_host
+
+
+@lru_cache(maxsize=512)
+def host_sizes(generations: tuple[Generation, ...], shape: Topology | None) -> tuple[int, ...]:
+    """The chips per host that a shape can be built with; without a shape, those of every machine."""
+    if shape is None:
+        return tuple(sorted({machine.chips for generation in generations for machine in generation.machines}))
+    return tuple(sorted({way.chips_per_host for generation in generations for way in generation.slices(shape)}))
+
+
+def place(value: Value[object], subject: Accelerated) -> Node:
+    return subject.at if value.at is NOWHERE else value.at
+
+
+def also(value: Value[object], text: str) -> tuple[Label, ...]:
+    """A label on the other side of a mismatch, if that is written anywhere."""
+    return (Label(value.at, text),) if value.given and value.at is not NOWHERE else ()
+
+
+def either(choices: Iterable[object]) -> str:
+    *others, last = map(str, choices)
+    return f"{', '.join(others)} or {last}" if others else last
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"

@@ -1,0 +1,51 @@
+"""What a workload's pods show about how they use their slice."""
+
+from __future__ import annotations
+
+from chipgate.documents.node import Value
+from chipgate.subjects.workload import TPU_RESOURCE, Workload
+from chipgate.values.quantity import Quantity
+
+NODE_POOL_LABEL = "cloud.google.com/gke-nodepool"
+
+_MULTISLICE_VARIABLES = ("MEGASCALE_NUM_SLICES", "MEGASCALE_SLICE_ID", "MEGASCALE_COORDINATOR_ADDRESS")
+_BOUNDS_VARIABLES = (
+    "TPU_HOST_BOUNDS",
+    "TPU_PROCESS_BOUNDS",
+    "TPU_CHIPS_PER_HOST_BOUNDS",
+    "TPU_CHIPS_PER_PROCESS_BOUNDS",
+)
+
+
+def tpu_requests(workload: Workload) -> list[Value[Quantity]]:
+    """The amounts of the containers that hold chips at the same time."""
+    return [
+        request.amount
+        for container in workload.containers
+        if container.role != "init"
+        for request in container.accelerators
+        if request.resource == TPU_RESOURCE and request.amount.value
+    ]
+
+
+def sets_variable(workload: Workload, *names: str) -> bool:
+    """Whether a container has one of these in its environment, or assigns it in its command."""
+    return any(
+        name in container.env or any(f"{name}=" in (word.value or "") for word in container.command)
+        for container in workload.containers
+        for name in names
+    )
+
+
+def overrides_bounds(workload: Workload) -> bool:
+    """Whether the pods tell the TPU runtime to form a slice other than the one they run on."""
+    return sets_variable(workload, *_BOUNDS_VARIABLES)
+
+
+def configures_multislice(workload: Workload) -> bool:
+    return sets_variable(workload, *_MULTISLICE_VARIABLES)
+
+
+def one_pool_per_slice(workload: Workload) -> bool:
+    """The annotation with which GKE's guide turns a JobSet's replicas into one Multislice."""
+    return workload.layout.exclusive.value == NODE_POOL_LABEL

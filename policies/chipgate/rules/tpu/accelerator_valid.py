@@ -1,0 +1,94 @@
+from __future__ import annotations
+
+from chipgate.catalog.tpus import TpuTable
+from chipgate.documents.node import Node, Value
+from chipgate.errors import nearest
+from chipgate.fixes import Edit, Fix
+from chipgate.rules.context import Context
+from chipgate.rules.rule import Example, Outcomes, Problem, Undecided, rule
+from chipgate.rules.tpu._plan import also, either, place, tpu_plan
+from chipgate.subjects.hardware import Accelerated
+from chipgate.subjects.pool import Pool
+from chipgate.subjects.workload import Workload
+
+_IF_NEW = "if it is new, add it under `catalog` in the policy file"
+
+
+def _examples() -> tuple[Example, Example]:
+    from chipgate.rules._examples import job, tpu_spec
+
+    return Example(job(tpu_spec("tpu7x-standard-4t", "2x2x1"))), Example(job(tpu_spec("tpu7x", "2x2x1")))
+
+
+@rule("tpu-accelerator-valid", on=(Workload, Pool), accelerator="tpu", examples=_examples)
+def accelerator_valid(subject: Accelerated, context: Context) -> Outcomes:
+    """The accelerator label, the machine type and the type name must name one real TPU.
+
+    `cloud.google.com/gke-tpu-accelerator` takes a label value such as `tpu-v6e-slice`, never a machine type or a GPU.
+    Some of GKE's guides show `tpu7x-standard-4t` there, but nodes are labelled `tpu7x`. A label and a machine type must
+    be of the same generation, and a name such as `v6e-32` must be a size that exists. The number counts chips on v5e
+    and v6e, and cores, two to a chip, on the others.
+
+    A name that the catalog lacks may be a new TPU, so it is only a warning, and its shapes and sizes are not judged.
+
+    Source: https://docs.cloud.google.com/kubernetes-engine/docs/concepts/plan-tpus
+    """
+    plan = context.derive(tpu_plan)
+    if plan is None or plan.generation is not None:
+        return
+    hardware, table = subject.hardware, context.catalog.tpus
+    label, machine_type, name = hardware.tpu, hardware.machine_type, hardware.tpu_type
+    if name.value is not None:
+        yield _bad_name(name.value, place(name, subject), table)
+    elif label.value is not None and table.generation(label.value) is None:
+        yield _bad_label(label.value, label, place(label, subject), table)
+    elif machine_type.value is not None:
+        yield from _bad_machine(machine_type.value, subject, context)
+    elif plan.named_by.given:
+        yield Undecided("the TPU type is not known", place(plan.named_by, subject))
+
+
+def _bad_name(name: str, at: Node, table: TpuTable) -> Problem:
+    generations, size = table.split_name(name)
+    offers = table.nearest_names(name)
+    if not generations or not size.isdecimal():
+        return _not_in_catalog("TPU type", name, at, either(offers) if offers else None)
+    unit = "chips" if generations[0].facts.counted_per_chip == 1 else "cores, two to a chip"
+    return Problem(f"there is no {name[:60]}", at, help=f"use {either(offers)}", label=f"the number counts {unit}")
+
+
+def _bad_label(text: str, label: Value[str], at: Node, table: TpuTable) -> Problem:
+    if machine := table.machine(text):
+        right = machine.generation.label
+        return Problem(
+            f"{text} is a machine type, not a value of the TPU accelerator label",
+            at,
+            help=f"write {right}",
+            fix=Fix(f"write {right}", (Edit(at, right),)) if label.written else None,
+        )
+    if text.startswith("nvidia-"):
+        return Problem(
+            f"{text[:60]} is a GPU, not a TPU", at, help="select a GPU with cloud.google.com/gke-accelerator"
+        )
+    meant = next(iter(table.split_name(text)[0] or table.split_name(f"{text}-")[0]), None)
+    return _not_in_catalog("TPU accelerator", text, at, meant.label if meant else nearest(text, table.labels))
+
+
+def _bad_machine(text: str, subject: Accelerated, context: Context) -> Outcomes:
+    table, hardware = context.catalog.tpus, subject.hardware
+    at = place(hardware.machine_type, subject)
+    related = also(hardware.tpu if hardware.tpu.given else hardware.topology, "the TPU is chosen here")
+    wanted = table.generation(hardware.tpu.value or "")
+    help = f"use {either(machine.name for machine in wanted.machines)}" if wanted else "use a TPU machine type"
+    if machine := table.machine(text):
+        message = f"{text} machines have {machine.generation.label}, but the accelerator label is {hardware.tpu.value}"
+        yield Problem(message, at, help=f"{help}, or the label {machine.generation.label}", related=related)
+    elif context.catalog.gpus.size_of(text) is None:
+        yield _not_in_catalog("TPU machine type", text, at, nearest(text, table.machines))
+    elif not isinstance(subject, Workload) or subject.tpus.value != 0:
+        yield Problem(f"{text} machines have no TPU", at, help=help, related=related)
+
+
+def _not_in_catalog(what: str, name: str, at: Node, meant: str | None) -> Problem:
+    help = f"did you mean {meant}? Otherwise, {_IF_NEW}" if meant else _IF_NEW
+    return Problem(f"the {what} {name[:60]!r} is not in the catalog", at, help=help, severity="warning")

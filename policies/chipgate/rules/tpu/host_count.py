@@ -1,0 +1,148 @@
+from __future__ import annotations
+
+from chipgate.documents.node import NOWHERE, Value
+from chipgate.fixes import Edit, Fix
+from chipgate.rules.context import Context
+from chipgate.rules.rule import Example, Outcomes, Problem, Undecided, rule
+from chipgate.rules.tpu._plan import Plan, also, counted, host_sizes, place, tpu_plan
+from chipgate.rules.tpu._pods import overrides_bounds
+from chipgate.subjects.hardware import Accelerated
+from chipgate.subjects.pool import Pool
+from chipgate.subjects.workload import Count, Layout, Workload
+
+
+def _examples() -> tuple[Example, Example]:
+    from chipgate.rules._examples import job, tpu_spec
+
+    spec = tpu_spec("tpu-v6e-slice", "4x8")
+    return Example(job(spec, 4)), Example(job(spec, 8))
+
+
+@rule(
+    "tpu-host-count",
+    on=(Workload, Pool),
+    accelerator="tpu",
+    quiet_after=("tpu-topology-divisible", "tpu-topology-valid", "tpu-slicing", "tpu-shorthand"),
+    examples=_examples,
+)
+def host_count(subject: Accelerated, context: Context) -> Outcomes:
+    """A multi-host slice needs exactly one pod, and one node, for each of its hosts.
+
+    The hosts are the topology's chips divided by the chips per host. With fewer pods the TPU runtime waits for the
+    missing hosts until it times out, and with more the rest stay Pending. The count is per slice: a JobSet's `replicas`
+    and a blueprint's `num_slices` do not multiply it.
+
+    A multi-host node pool has that many nodes or none. If it autoscales, GKE compares the slice with the per-zone
+    maximum, and takes that to be 0 when only a total is given.
+
+    Single-host slices take any number of pods and nodes. A Deployment or StatefulSet may fill several slices, and gets
+    a warning if it leaves one partly filled. Pods that override `TPU_HOST_BOUNDS` or the like may mean to use part of a
+    slice: a job of those gets a warning, and a Deployment passes.
+
+    Source: https://docs.cloud.google.com/kubernetes-engine/docs/how-to/tpus
+    """
+    plan = context.derive(tpu_plan)
+    if plan is None or plan.hosts == 1:
+        return
+    if isinstance(subject, Workload):
+        yield from _pods(subject, plan)
+    elif isinstance(subject, Pool) and plan.hosts and not (subject.nodes and subject.nodes.observed):
+        yield from _nodes(subject, plan, plan.hosts)
+
+
+def _pods(workload: Workload, plan: Plan) -> Outcomes:
+    layout, hosts = workload.layout, plan.hosts
+    pods = layout.pods.value
+    if pods == hosts or pods == 0 or layout.pods.absent or not workload.tpus.given or workload.tpus.value == 0:
+        return
+    if pods is None or hosts is None:
+        if blocker := next((field for field in (plan.shape_text, workload.tpus, layout.pods) if field.unknown), None):
+            yield Undecided("the pods or the hosts of the slice cannot be counted", place(blocker, workload))
+        return
+    if plan.pod_chips.value not in (None, plan.per_host):
+        return
+    deliberate = overrides_bounds(workload)
+    if (deliberate and not layout.gang) or (pods % hosts == 0 and (layout.several_slices or not layout.gang)):
+        return
+    counts = _counts_to_change(layout, hosts, too_few=pods < hosts)
+    fields = " and ".join(str(count.value.at.key) for count in counts if count.offset == counts[0].offset)
+    yield Problem(
+        f"{_size(plan, hosts)}, but this {workload.kind} runs {counted(pods, 'pod')}{_per_slice(layout.slices)}",
+        place(layout.pods, workload),
+        help=_pod_help(plan, f"set {fields} to {hosts + counts[0].offset}" if counts else f"run {hosts} pods", pods),
+        label=_arithmetic(plan, hosts),
+        related=also(plan.shape_text, "the slice is chosen here"),
+        fix=_count_fix(layout, counts, hosts) if counts and layout.gang and not deliberate else None,
+        severity="warning" if deliberate or not layout.gang else None,
+    )
+
+
+def _counts_to_change(layout: Layout, hosts: int, *, too_few: bool) -> list[Count]:
+    """More completions than pods are legal, so they are left alone when pods are added."""
+    return [
+        count
+        for count in layout.counts
+        if count.value.at is not NOWHERE
+        and count.value.value != hosts + count.offset
+        and not (too_few and (count.value.value or 0) > hosts + count.offset)
+    ]
+
+
+def _count_fix(layout: Layout, counts: list[Count], hosts: int) -> Fix | None:
+    if any(count.value.unknown or hosts + count.offset < 1 for count in counts):
+        return None
+    safe = layout.counts_fillable and not any(count.value.written for count in counts)
+    edits = tuple(Edit(count.value.at, hosts + count.offset) for count in counts)
+    return Fix(f"run {hosts} pods per slice", edits, safe)
+
+
+def _pod_help(plan: Plan, change_count: str, pods: int) -> str:
+    chips = pods * (plan.per_host or 0)
+    shapes = plan.generation.shapes() if plan.generation else ()
+    fitting = next((shape for shape in shapes if shape.chips == chips), None)
+    if fitting is None or plan.per_host not in host_sizes(plan.candidates, fitting):
+        return change_count
+    return f"{change_count}, or choose {fitting} for {'one host' if pods == 1 else f'{pods} hosts'}"
+
+
+def _nodes(pool: Pool, plan: Plan, hosts: int) -> Outcomes:
+    size = pool.size
+    if size.nodes.value not in (None, 0, hosts) and size.nodes.state != "defaulted":
+        yield _wrong_nodes(pool, plan, hosts, size.nodes, "the pool has")
+    elif size.max_nodes.value not in (None, 0, hosts):
+        yield _wrong_nodes(pool, plan, hosts, size.max_nodes, "the pool scales up to")
+    elif size.autoscaled and not size.max_nodes.value and not size.max_nodes.unknown:
+        field = size.max_nodes.at.key or "max_node_count"
+        yield Problem(
+            f"{_size(plan, hosts)}, but the pool has no per-zone maximum, which GKE reads as 0 nodes",
+            place(size.total_max_nodes if size.total_max_nodes.written else size.max_nodes, pool),
+            help=f"set {field} to {hosts}, in place of any total over all zones",
+            label=_arithmetic(plan, hosts),
+            related=also(plan.shape_text, "the slice is chosen here"),
+        )
+    elif blocker := next((count for count in (size.nodes, size.max_nodes) if count.unknown), None):
+        yield Undecided("the pool's node count is not known", place(blocker, pool))
+
+
+def _wrong_nodes(pool: Pool, plan: Plan, hosts: int, count: Value[int], verb: str) -> Problem:
+    several = (pool.slices.value or 1) > 1
+    return Problem(
+        f"{_size(plan, hosts)}, but {verb} {counted(count.value or 0, 'node')}{_per_slice(pool.slices)}",
+        place(count, pool),
+        help=f"set it to {hosts}" + ("; the number of slices does not multiply it" if several else ""),
+        label=_arithmetic(plan, hosts),
+        related=also(plan.shape_text, "the slice is chosen here"),
+        fix=Fix(f"give the pool {hosts} nodes", (Edit(count.at, hosts),)) if count.written else None,
+    )
+
+
+def _size(plan: Plan, hosts: int) -> str:
+    return f"{plan.title} is {hosts * (plan.per_host or 0)} chips on {hosts} hosts"
+
+
+def _arithmetic(plan: Plan, hosts: int) -> str:
+    return f"{hosts * (plan.per_host or 0)} chips / {plan.per_host} per host = {hosts}"
+
+
+def _per_slice(slices: Value[int]) -> str:
+    return " per slice" if (slices.value or 1) > 1 else ""

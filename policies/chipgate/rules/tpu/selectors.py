@@ -1,0 +1,116 @@
+from __future__ import annotations
+
+from chipgate.fixes import Edit, Fix
+from chipgate.rules.context import Context
+from chipgate.rules.rule import Example, Outcomes, Problem, Undecided, rule
+from chipgate.rules.tpu._plan import Plan, also, either, place, tpu_plan
+from chipgate.subjects.pod import Pod
+from chipgate.subjects.workload import Workload
+
+_ACCELERATOR = "cloud.google.com/gke-tpu-accelerator"
+_TOPOLOGY = "cloud.google.com/gke-tpu-topology"
+_SKIP_CHECK = "cloud.google.com/skip-tpu-webhook-check"
+# Marks of a slice that a controller forms, and selects, after the pod is written.
+_FORMED_LATER = (
+    "cloud.google.com/gke-tpu-slice",
+    "cloud.google.com/gke-tpu-partition-",
+    "tpu-provisioner.cloud.google.com/inject-slice-selector",
+)
+
+
+def _examples() -> tuple[Example, Example]:
+    from chipgate.rules._examples import job, pod_spec, tpu_spec
+
+    unshaped = pod_spec({_ACCELERATOR: "tpu-v6e-slice"}, {"google.com/tpu": 4})
+    return Example(job(unshaped, 4)), Example(job(tpu_spec("tpu-v6e-slice", "4x4"), 4))
+
+
+@rule("tpu-selectors", on=Workload, accelerator="tpu", quiet_after=("tpu-shorthand",), examples=_examples)
+def selectors(workload: Workload, context: Context) -> Outcomes:
+    """A pod that asks for TPUs must select one accelerator and one topology.
+
+    GKE refuses a TPU pod without `cloud.google.com/gke-tpu-accelerator` and `cloud.google.com/gke-tpu-topology` in its
+    node selector or required affinity, and one whose affinity lists several topologies. A node pool or node name is not
+    enough. A JobSet or LeaderWorkerSet is accepted all the same, and the refusal of its pods shows only in events.
+
+    The labels may be left out where something else supplies them: a ComputeClass, a Kueue queue, dynamic slicing, or a
+    patch. So they may with the annotation `cloud.google.com/skip-tpu-webhook-check`.
+
+    The fix adds the accelerator that a selected machine type has, and the topology of a single pod on a single host.
+
+    Source: https://docs.cloud.google.com/kubernetes-engine/docs/how-to/tpus
+    """
+    pod, hardware = workload.pod, workload.hardware
+    if pod is None or not workload.tpus.given or workload.tpus.value == 0:
+        return
+    if pod.terms and not _skips_check(pod):
+        yield from _several_topologies(pod)
+    if (hardware.tpu.given and hardware.topology.given) or (plan := context.derive(tpu_plan)) is None:
+        return
+    selected = {*pod.selector, *(requirement.key.value or "" for term in pod.terms for requirement in term)}
+    missing = [
+        key
+        for key, value in ((_ACCELERATOR, hardware.tpu), (_TOPOLOGY, hardware.topology))
+        if not value.given and (key not in selected or workload.alternatives)
+    ]
+    if not missing or workload.pools or _skips_check(pod) or _formed_later(workload, pod, selected):
+        return
+    if workload.queue:
+        yield Undecided("Kueue may add the TPU selectors on admission", workload.queue.at)
+    elif not pod.complete or workload.tpus.unknown or "" in selected:
+        yield Undecided("the TPU selectors may be supplied elsewhere", place(workload.tpus, workload))
+    else:
+        yield _missing(workload, pod, plan, missing)
+
+
+def _skips_check(pod: Pod) -> bool:
+    return _SKIP_CHECK in pod.annotations and pod.annotations[_SKIP_CHECK].value != "false"
+
+
+def _formed_later(workload: Workload, pod: Pod, selected: set[str]) -> bool:
+    keys = (*selected, *pod.annotations, *pod.labels)
+    return workload.hardware.slice_topology.given or any(key.startswith(_FORMED_LATER) for key in keys)
+
+
+def _several_topologies(pod: Pod) -> Outcomes:
+    if _TOPOLOGY in pod.selector:
+        return
+    for term in pod.terms:
+        for requirement in term:
+            if requirement.key.value == _TOPOLOGY and requirement.operator.value == "In":
+                shapes = list(dict.fromkeys(shape.value[:20] for shape in requirement.values if shape.value))
+                if len(shapes) > 1:
+                    yield Problem(
+                        f"the affinity offers {len(shapes)} topologies, but GKE admits a TPU pod with only one",
+                        requirement.at,
+                        help=f"keep one of {either(shapes[:8])}; a ComputeClass can list fallbacks",
+                    )
+                    return
+
+
+def _missing(workload: Workload, pod: Pod, plan: Plan, missing: list[str]) -> Problem:
+    settled = {_ACCELERATOR: plan.generation.label if plan.generation else None, _TOPOLOGY: _shape(workload, pod, plan)}
+    known = {key: settled[key] for key in missing if settled[key]}
+    lines = " and ".join(f"{key}: {known[key]}" if key in known else key for key in missing)
+    edits = tuple(Edit(workload.selectors_at[key], value) for key, value in known.items())
+    fixable = edits and not workload.alternatives and not workload.hardware.distant
+    return Problem(
+        f"the pod asks for TPU chips, but does not select {' or '.join(missing)}",
+        workload.selectors_at,
+        help=f"add {lines} to nodeSelector",
+        related=also(workload.tpus, "the chips are asked for here"),
+        fix=Fix(f"select {' and '.join(map(str, known.values()))}", edits, safe=True) if fixable else None,
+    )
+
+
+def _shape(workload: Workload, pod: Pod, plan: Plan) -> str | None:
+    """The topology, where only one host can be meant."""
+    machines = [plan.machine] if plan.machine else plan.generation.machines if plan.generation else ()
+    machines = [machine for machine in machines if machine.chips == plan.pod_chips.value]
+    shapes = {machine.alone for machine in machines}
+    if len(shapes) != 1 or None in shapes:
+        return None
+    pods = workload.layout.pods
+    # A bare pod with a subdomain has peers, and they may share its slice.
+    alone = pods.value == 1 or (pods.absent and pod.subdomain.absent)
+    return str(shapes.pop()) if alone or not any(machine.joins for machine in machines) else None
