@@ -63,6 +63,7 @@ class Family(Struct, frozen=True, forbid_unknown_fields=True):
     arch: Arch = "amd64"
     nolssd: bool = False
     refused_disks: tuple[str, ...] = ()
+    usual_disk: str = "pd-balanced"  # what to suggest in place of a refused one
     gpudirect: str | None = None
     nics: Positive = 1
     gpu_nics: int = 0

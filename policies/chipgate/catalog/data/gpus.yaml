@@ -72,7 +72,8 @@ families:
     {gpu: nvidia-h100-mega-80gb, nolssd: true, refused_disks: *a3-disks, gpudirect: TCPXO, nics: 9, gpu_nics: 8,
       source: *machines, sizes: {a3-megagpu-8g: [8, 208, 1872]}}
   a3-ultragpu:
-    {gpu: nvidia-h200-141gb, nolssd: true, refused_disks: *a3-disks, gpudirect: RDMA, nics: 10, gpu_nics: 8,
+    {gpu: nvidia-h200-141gb, nolssd: true, refused_disks: *a3-disks, usual_disk: hyperdisk-balanced,
+      gpudirect: RDMA, nics: 10, gpu_nics: 8,
       source: &a4 "https://docs.cloud.google.com/ai-hypercomputer/docs/create/gke-create-a4-a3-ultra",
       gke: {since: ["1.31"]}, sizes: {a3-ultragpu-8g: [8, 224, 2952]}}
   a4-highgpu:

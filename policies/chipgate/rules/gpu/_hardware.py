@@ -11,7 +11,7 @@ from chipgate.subjects.hardware import Accelerated
 from chipgate.subjects.workload import Workload
 
 if TYPE_CHECKING:
-    from chipgate.catalog.gpus import GpuMachine, GpuModel
+    from chipgate.catalog.gpus import GpuMachine, GpuModel, GpuTable
     from chipgate.rules.context import Context
 
 
@@ -48,3 +48,18 @@ def place(value: Value[object], subject: Accelerated) -> Node:
     if isinstance(subject, Workload) and subject.gpus.at is not NOWHERE:
         return subject.gpus.at
     return subject.at
+
+
+def has_gpus(subject: Accelerated, context: Context) -> bool:
+    """Whether a pool has GPUs, or a workload gets some. A pod that only selects GPU nodes gets none."""
+    if isinstance(subject, Workload):
+        if subject.gpus.given and subject.gpus.value != 0:
+            return True
+        if subject.pod is not None:
+            return bool(subject.pod.claims) or subject.pod.requests_mig
+    return subject.hardware.gpu.given or context.derive(gpu_hardware).model is not None
+
+
+def counts_of(model: GpuModel, gpus: GpuTable) -> list[int]:
+    """How many of this GPU one of Google's machines can have, in ascending order."""
+    return sorted({*model.attach, *(machine.gpus for machine in gpus.machines_with(model.label))})

@@ -1,0 +1,122 @@
+"""Holds the devices that a model server shards over against those of its container, or of its group."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from math import ceil
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from chipgate.documents.node import ABSENT, NOWHERE, Value
+from chipgate.rules.rule import Label, Problem, Undecided
+from chipgate.subjects.workload import GPU_RESOURCE, Container, Workload
+from chipgate.values.quantity import Quantity
+
+if TYPE_CHECKING:
+    from chipgate.rules._model_servers import Sharding
+
+
+class _Supply(Struct, frozen=True):
+    """The devices within a server's reach."""
+
+    holder: str  # "its container", "its group"
+    units: Value[Quantity]  # GPUs or chips
+    per_unit: int
+    noun: str
+
+    @property
+    def devices(self) -> int:
+        return int(self.units.value or 0) * self.per_unit
+
+    def __str__(self) -> str:
+        chips = f" ({self.units.value} x {self.per_unit} per chip)" if self.per_unit > 1 else ""
+        return f"{self.holder} has {self.devices}{chips}"
+
+
+def sharding(container: Container) -> Sharding | None:
+    """How a container's vLLM or SGLang server is told to shard; None if it starts neither, or sets no size."""
+    if not container.command:
+        return None
+    for word in (container.image, *container.command):
+        text = word.value
+        if text and ("vllm" in text or "sglang" in text):
+            from chipgate.rules._model_servers import read_sharding
+
+            return read_sharding(container)
+    return None
+
+
+def sharding_outcomes(
+    workload: Workload, resource: str, noun: str, devices_per_unit: int = 1
+) -> Iterator[Problem | Undecided]:
+    """`noun` names one device, and `devices_per_unit` says how many of them one unit of `resource` gives."""
+    for container in workload.containers:
+        if (found := sharding(container)) is None:
+            continue
+        holder = "its container" if workload.pod else "its task"
+        own = _Supply(holder, _units(workload, container, resource), devices_per_unit, noun)
+        group = _Supply("its group", workload.layout.pooled, devices_per_unit, noun)
+        if outcome := _judged(found, own, group, _doubt(workload, container, resource) or found.doubt):
+            at_least = workload.gpus_at_least and isinstance(outcome, Problem)
+            yield Undecided(f"the task may get more {noun}s than its minimum", outcome.at) if at_least else outcome
+
+
+def _units(workload: Workload, container: Container, resource: str) -> Value[Quantity]:
+    if workload.pod is None:
+        return workload.gpus if resource == GPU_RESOURCE else workload.tpus
+    return next((request.amount for request in container.accelerators if request.resource == resource), ABSENT)
+
+
+def _doubt(workload: Workload, container: Container, resource: str) -> str | None:
+    if resource == GPU_RESOURCE and workload.pod and "NVIDIA_VISIBLE_DEVICES" in container.env:
+        return "NVIDIA_VISIBLE_DEVICES may show it GPUs that it did not ask for"
+    return None
+
+
+def _judged(found: Sharding, own: _Supply, group: _Supply, doubt: str | None) -> Problem | Undecided | None:
+    at = found.sizes[0].at
+    if own.units.unknown:
+        return Undecided(f"the number of {own.noun}s is not known", at)
+    if own.devices <= 0:  # a front end, or its devices come another way, such as a claim
+        return None
+    if found.devices > own.devices and (outcome := _beyond_own(found, own, group, doubt)):
+        return outcome
+    unresolved = next((size for size in found.sizes if size.value is None), None)
+    return Undecided(f"the {unresolved.name}-parallel size is not known", unresolved.at) if unresolved else None
+
+
+def _beyond_own(found: Sharding, own: _Supply, group: _Supply, doubt: str | None) -> Problem | Undecided | None:
+    at = found.sizes[0].at
+    if found.nodes is not None and found.nodes > 1:
+        return _too_many(found, own, doubt, found.nodes) if found.devices > own.devices * found.nodes else None
+    if found.ray == "remote":
+        return Undecided(f"{found.server} joins a Ray cluster whose {own.noun}s are not in sight", at)
+    if group.devices > own.devices:
+        return _too_many(found, group, doubt) if found.devices > group.devices else None
+    if found.nodes is None or found.ray == "head" or (found.ray and group.units.unknown):
+        return Undecided(f"{found.server} runs on several nodes whose {own.noun}s are not in sight", at)
+    if group.units.unknown:
+        doubt = doubt or "the size of its group is not known"
+    return _too_many(found, own, doubt or ("Ray may bring in other nodes" if found.ray else None))
+
+
+def _too_many(found: Sharding, supply: _Supply, doubt: str | None, nodes: int = 1) -> Problem:
+    sizes = [size for size in found.sizes if size.value and size.value > 1]
+    arithmetic = " x ".join(f"{size.name} {size.value}" for size in sizes)
+    each = ceil(found.devices / nodes)
+    spread = f", {each} on each of {nodes} nodes" if nodes > 1 else ""
+    lower = f"the {sizes[0].name}-parallel size to" if len(sizes) == 1 else "the product of the sizes to"
+    related = [Label(size.at, f"{size.name}-parallel size") for size in sizes[1:] if size.at is not sizes[0].at]
+    related += [Label(size.set_at, f"{size.name}-parallel size") for size in sizes if size.set_at is not size.at]
+    if supply.units.at is not NOWHERE:
+        related.append(Label(supply.units.at, str(supply)))
+    return Problem(
+        f"{found.server} shards over {found.devices} {supply.noun}s ({arithmetic}){spread}, but {supply}"
+        + (f"; {doubt}" if doubt else ""),
+        sizes[0].at,
+        help=f"lower {lower} {supply.devices * nodes}, or give {supply.holder} {each} {supply.noun}s",
+        label=f"needs {each} {supply.noun}s",
+        related=tuple(related),
+        severity="warning" if doubt else None,
+    )

@@ -1,0 +1,101 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from chipgate.documents.node import NOWHERE
+from chipgate.rules._idle import is_idle
+from chipgate.rules._wording import doubted, other_side
+from chipgate.rules.cuda._toolkit import CudaUse, cuda_uses
+from chipgate.rules.gpu._hardware import GpuHardware, gpu_hardware, has_gpus, place
+from chipgate.rules.rule import Example, Outcomes, Problem, rule
+from chipgate.subjects.pool import Pool
+from chipgate.subjects.workload import Workload
+from chipgate.values.nvidia_versions import CudaVersion, DriverVersion, parse_driver
+
+if TYPE_CHECKING:
+    from chipgate.catalog.gpus import GpuModel
+    from chipgate.rules.context import Context
+
+
+def _examples() -> tuple[Example, Example]:
+    from chipgate.rules._examples import gpu_spec, pod
+
+    def example(cuda: str) -> Example:
+        return Example(pod(gpu_spec("nvidia-tesla-v100", image=f"nvidia/cuda:{cuda}-runtime-ubuntu24.04")))
+
+    return example("13.0.1"), example("12.8.0")
+
+
+@rule("cuda-gpu-supported", on=(Workload, Pool), accelerator="gpu", quiet_after=("gpu-machine",), examples=_examples)
+def gpu_supported(subject: Workload | Pool, context: Context) -> Outcomes:
+    """CUDA and the driver must both support the GPU.
+
+    CUDA 13 and drivers after R580 have dropped the V100, P100 and P4; CUDA 12 and drivers after R470 the K80. At the
+    other end, a driver that is older than a GPU does not load for it: an L4 needs R525 and a B200 R570. These are
+    errors, except for GPUs whose first driver is only estimated.
+
+    A CUDA version that is older than the GPU is a warning, since its code may still run through PTX or the binaries of
+    a related GPU. Prebuilt frameworks often do not: those for CUDA 12.6 and older have no kernels for Blackwell. A
+    container that only sleeps or runs `nvidia-smi` passes.
+
+    Source: https://docs.nvidia.com/datacenter/tesla/drivers/cuda-toolkit-driver-and-architecture-matrix.html
+    """
+    gpu = context.derive(gpu_hardware)
+    if gpu.model is None or not has_gpus(subject, context):
+        return
+    if driver := parse_driver(context.driver.value or ""):
+        yield from _driver_problems(subject, gpu, gpu.model, driver, context)
+    if isinstance(subject, Workload):
+        for use in context.derive(cuda_uses):
+            yield from _cuda_problems(use, gpu, gpu.model)
+
+
+def _driver_problems(
+    subject: Workload | Pool, gpu: GpuHardware, model: GpuModel, driver: DriverVersion, context: Context
+) -> Iterator[Problem]:
+    at = place(gpu.named_by, subject) if context.driver.at is NOWHERE else context.driver.at
+    related = other_side(gpu.named_by, f"the {model.title} is chosen here", at)
+    first = model.first_driver or model.likely_first_driver
+    if first and driver.below(needed := DriverVersion.of(first)):
+        needs = "needs" if model.first_driver else "probably needs"
+        yield Problem(
+            f"the {model.title} {needs} driver {needed} or later, but the driver is {driver}",
+            at,
+            help=f"install driver {needed} or later",
+            label=f"needs driver {needed}",
+            related=related,
+            severity=None if model.first_driver else "warning",
+        )
+    elif model.last_driver and driver.above(last := DriverVersion.of(model.last_driver)):
+        yield Problem(
+            f"driver {driver} has dropped the {model.title}, whose last branch is {last}",
+            at,
+            help=f"install a driver of {last}, or choose a newer GPU",
+            label=f"needs driver {last} or older",
+            related=related,
+        )
+
+
+def _cuda_problems(use: CudaUse, gpu: GpuHardware, model: GpuModel) -> Iterator[Problem]:
+    related = other_side(gpu.named_by, f"the {model.title} is chosen here", use.at)
+    if model.last_cuda and use.version.above(CudaVersion.of(model.last_cuda)):
+        yield Problem(
+            doubted(
+                f"CUDA {use.version} has dropped the {model.title}, whose last is CUDA {model.last_cuda}", use.doubt
+            ),
+            use.at,
+            help=f"use an image built for CUDA {model.last_cuda}, or choose a newer GPU",
+            label=f"CUDA {use.version}",
+            related=related,
+            severity="warning" if use.doubt else None,
+        )
+    elif model.first_cuda and use.version.below(CudaVersion.of(model.first_cuda)) and not is_idle(use.container):
+        yield Problem(
+            f"CUDA {use.version} is older than the {model.title}, so the image may have no kernels for it",
+            use.at,
+            help=f"use an image built for CUDA {model.first_cuda} or later",
+            label=f"CUDA {use.version}",
+            related=related,
+            severity="warning",
+        )

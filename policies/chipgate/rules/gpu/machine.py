@@ -1,0 +1,214 @@
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from chipgate.documents.node import Value
+from chipgate.errors import nearest
+from chipgate.fixes import Edit, Fix
+from chipgate.rules._wording import gpu_count, listed, other_side
+from chipgate.rules.gpu._hardware import counts_of, place
+from chipgate.rules.rule import Example, Outcomes, Problem, rule
+from chipgate.subjects.pool import Pool
+from chipgate.subjects.workload import Workload
+
+if TYPE_CHECKING:
+    from chipgate.catalog.gpus import CpuSeries, GpuMachine, GpuModel, GpuTable
+    from chipgate.rules.context import Context
+
+# Looks like a machine type of Google's with GPUs. Other clouds have a g2 too, and g2-custom-* is real.
+_GPU_MACHINE_NAME = r"g\d-standard-\d+|a\d+x?-[a-z]+-\d+g(?:-[a-z]+)?"
+
+
+def _examples() -> tuple[Example, Example]:
+    from chipgate.rules._examples import gpu_spec, pod
+
+    def example(machine_type: str) -> Example:
+        return Example(pod(gpu_spec("nvidia-tesla-a100", selector={"node.kubernetes.io/instance-type": machine_type})))
+
+    return example("n1-highmem-8"), example("a2-highgpu-1g")
+
+
+@rule("gpu-machine", on=(Workload, Pool), accelerator="gpu", examples=_examples)
+def machine(subject: Workload | Pool, context: Context) -> Outcomes:
+    """The machine type must be able to have the GPU model, the GPU count, the disks and the maintenance policy.
+
+    A2, A3, A4, A4X, G2 and G4 machines come with one model and a fixed count, which the size does not always suggest:
+    `g2-standard-24` has two L4 and `g2-standard-32` one. The T4, P4, P100 and V100 attach only to N1, in certain counts
+    and up to a number of vCPUs for each. Other series take no GPU. A3 refuses `pd-standard` disks, and no VM with a GPU
+    can live-migrate.
+
+    Leaving out the GPU of a machine that has one built in passes, and so does asking for some of a node's GPUs. A GPU or
+    machine type that the catalog lacks is a warning; the policy file's `catalog` can add it.
+
+    Source: https://docs.cloud.google.com/compute/docs/accelerator-optimized-machines
+    """
+    hardware = subject.hardware
+    label, machine_type = _own(hardware.gpu), _own(hardware.machine_type)
+    if hardware.names_tpu or (label is None and machine_type is None):
+        return
+    gpus = context.catalog.gpus
+    model = gpus.model(label) if label else None
+    built_in = gpus.machine(machine_type) if machine_type else None
+    if label and model is None:
+        yield _unknown_gpu(subject, label, gpus)
+    elif problem := _pairing(subject, model, built_in, gpus):
+        yield problem
+    if isinstance(subject, Pool) and (model or built_in):
+        yield from _vm_settings(subject, built_in)
+
+
+def _own(value: Value[str]) -> str | None:
+    """What a node pool supplies exists, and whether the workload fits it is for `cluster-fit` to say."""
+    return None if value.state == "supplied" else value.value
+
+
+def _pairing(
+    subject: Workload | Pool, model: GpuModel | None, built_in: GpuMachine | None, gpus: GpuTable
+) -> Problem | None:
+    machine_type = _own(subject.hardware.machine_type)
+    if built_in:
+        if model and model.label != built_in.gpu:
+            return _cannot_have(subject, model, f"comes with {built_in.gpu}", gpus)
+        return _fixed_count(subject, built_in, gpus)
+    if machine_type and (series := gpus.cpu_series(machine_type)):
+        return _attachment(subject, model, series, gpus)
+    if machine_type and "custom" not in machine_type and (model or re.fullmatch(_GPU_MACHINE_NAME, machine_type)):
+        return _unknown_machine(subject, machine_type, gpus)
+    return _offered_count(subject, model, gpus) if model else None
+
+
+def _attachment(subject: Workload | Pool, model: GpuModel | None, series: CpuSeries, gpus: GpuTable) -> Problem | None:
+    if not series.attaches_gpus:
+        asks = isinstance(subject, Workload) and (subject.gpus.value or 0) > 0
+        return _cannot_have(subject, model, "takes no GPU", gpus) if model or asks else None
+    if model is None:
+        return None
+    if not model.attach:
+        attachable = listed(other.title for other in gpus.models.values() if other.attach)
+        return _cannot_have(subject, model, f"takes only a {attachable}", gpus)
+    return _offered_count(subject, model, gpus) or _too_many_cpus(subject, model, gpus)
+
+
+def _cannot_have(subject: Workload | Pool, model: GpuModel | None, reason: str, gpus: GpuTable) -> Problem:
+    hardware = subject.hardware
+    at = place(hardware.machine_type, subject)
+    wanted = subject.gpus if isinstance(subject, Workload) and model is None else hardware.gpu
+    return Problem(
+        f"{hardware.machine_type.value} {reason}, but {model.label if model else 'one'} is asked for",
+        at,
+        help=f"use {_machine_for(subject, model, gpus)}" if model else "choose a machine type with GPUs",
+        label=reason,
+        related=other_side(wanted, "the GPU is asked for here", at),
+        # The tool may pick another default once it sees the GPU.
+        severity="warning" if hardware.machine_type.state == "defaulted" else None,
+    )
+
+
+def _machine_for(subject: Workload | Pool, model: GpuModel, gpus: GpuTable) -> str:
+    asked = subject.gpus.value if isinstance(subject, Workload) else None
+    count = subject.hardware.gpus_per_machine.value or asked or 1
+    whole = [machine for machine in gpus.machines_with(model.label) if machine.fraction is None]
+    if not whole:
+        return f"an N1 machine type for the {model.title}, such as n1-standard-8"
+    best = next((machine for machine in whole if machine.gpus >= count), whole[-1])
+    return f"{best.name}, which has {best.gpus} x {model.title}"
+
+
+def _count(subject: Workload | Pool) -> int | None:
+    """GPUs on each machine. Terraform and the Toolkit read 0 as "whatever the machine type has"."""
+    count = subject.hardware.gpus_per_machine
+    return None if count.state == "supplied" else count.value or None
+
+
+def _fixed_count(subject: Workload | Pool, built_in: GpuMachine, gpus: GpuTable) -> Problem | None:
+    count, hardware = _count(subject), subject.hardware
+    if count is None or count == built_in.gpus:
+        return None
+    at = place(hardware.gpus_per_machine, subject)
+    matching = (other.name for other in gpus.machines_with(built_in.gpu) if other.gpus == count and not other.fraction)
+    other = next(matching, None)
+    return Problem(
+        f"{built_in.name} always has {gpu_count(built_in.gpus)}, but the count is {count}",
+        at,
+        help=f"set the count to {built_in.gpus}" + (f", or use {other}" if other else ""),
+        label=f"must be {built_in.gpus}",
+        related=other_side(hardware.machine_type, f"has {gpu_count(built_in.gpus)}", at),
+    )
+
+
+def _offered_count(subject: Workload | Pool, model: GpuModel, gpus: GpuTable) -> Problem | None:
+    count, offered = _count(subject), counts_of(model, gpus)
+    if count is None or count in offered or not offered:
+        return None
+    at = place(subject.hardware.gpus_per_machine, subject)
+    return Problem(
+        f"no machine has {count} x {model.title}",
+        at,
+        help=f"set the count to {listed(offered)}",
+        label="no such size",
+        related=other_side(subject.hardware.gpu, f"the {model.title} is chosen here", at),
+    )
+
+
+def _too_many_cpus(subject: Workload | Pool, model: GpuModel, gpus: GpuTable) -> Problem | None:
+    count, hardware = _count(subject), subject.hardware
+    size = gpus.size_of(hardware.machine_type.value or "")
+    if count not in model.attach or size is None or size[0] <= (most := model.attach[count]):
+        return None
+    at = place(hardware.machine_type, subject)
+    more = next((other for other, cpus in sorted(model.attach.items()) if cpus >= size[0]), None)
+    return Problem(
+        f"{hardware.machine_type.value} has {size[0]} vCPUs, but {count} x {model.title} allows at most {most}",
+        at,
+        help=f"choose a machine type with at most {most} vCPUs" + (f", or attach {more} GPUs" if more else ""),
+        label=f"{size[0]} vCPUs",
+        related=other_side(hardware.gpus_per_machine, f"at most {most} vCPUs", at),
+    )
+
+
+def _unknown_gpu(subject: Workload | Pool, label: str, gpus: GpuTable) -> Problem:
+    meant = gpus.by_product(label)
+    labels = [model.label for model in gpus.models.values() if model.on_google]
+    built_in = gpus.machine(label)
+    guess = built_in.gpu if built_in else meant.label if meant and meant.on_google else nearest(label, labels)
+    return _unknown(subject, subject.hardware.gpu, "GPU", guess)
+
+
+def _unknown_machine(subject: Workload | Pool, machine_type: str, gpus: GpuTable) -> Problem:
+    whole = (name for name, machine in gpus.machines.items() if machine.fraction is None)
+    return _unknown(subject, subject.hardware.machine_type, "GPU machine type", nearest(machine_type, whole))
+
+
+def _unknown(subject: Workload | Pool, name: Value[str], what: str, guess: str | None) -> Problem:
+    new = "add it under `catalog` in the policy file"
+    return Problem(
+        f"the catalog has no {what} named {name.value}",
+        place(name, subject),
+        help=f"did you mean {guess}? If it is new, {new}" if guess else f"if it is new, {new}",
+        label="not in the catalog",
+        severity="warning",
+    )
+
+
+def _vm_settings(pool: Pool, built_in: GpuMachine | None) -> Iterator[Problem]:
+    for disk in pool.disk_types:
+        if built_in and disk.value in built_in.family.refused_disks:
+            at = place(disk, pool)
+            yield Problem(
+                f"{built_in.name} does not take {disk.value} disks",
+                at,
+                help=f"use {built_in.family.usual_disk}",
+                label="refused by the machine type",
+                related=other_side(pool.hardware.machine_type, "the machine type is chosen here", at),
+            )
+    if pool.maintenance.value == "MIGRATE":
+        edit = Edit(pool.maintenance.at, "TERMINATE")
+        yield Problem(
+            "the maintenance policy is MIGRATE, but a VM with a GPU cannot live-migrate",
+            place(pool.maintenance, pool),
+            help="set it to TERMINATE",
+            label="must be TERMINATE",
+            fix=Fix("set the maintenance policy to TERMINATE", (edit,)) if pool.maintenance.written else None,
+        )

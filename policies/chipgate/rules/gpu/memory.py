@@ -1,0 +1,73 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from chipgate.rules._wording import other_side
+from chipgate.rules.gpu._hardware import gpu_hardware, place
+from chipgate.rules.rule import Example, Outcomes, Problem, Undecided, rule
+from chipgate.subjects.pool import Pool
+from chipgate.subjects.workload import Workload
+
+if TYPE_CHECKING:
+    from chipgate.catalog.gpus import GpuModel, GpuTable
+    from chipgate.rules.context import Context
+
+
+def _examples() -> tuple[Example, Example]:
+    def example(machine_type: str) -> Example:
+        text = f"""\
+type: task
+name: finetune
+commands: [python train.py]
+backends: [gcp]
+instance_types: [{machine_type}]
+resources:
+  gpu: 40GB..
+"""
+        return Example(text, filename="finetune.dstack.yml")
+
+    return example("g2-standard-12"), example("a2-highgpu-1g")
+
+
+@rule("gpu-memory", on=(Workload, Pool), accelerator="gpu", quiet_after=("gpu-machine",), examples=_examples)
+def memory(subject: Workload | Pool, context: Context) -> Outcomes:
+    """Each GPU must have as much memory as the job requires.
+
+    The requirement is for one GPU: more GPUs do not add up to it. A fractional G4 counts with the memory of its slice.
+    A GPU that is only named by product passes, since other clouds sell some models with more memory.
+
+    Source: https://docs.cloud.google.com/compute/docs/gpus
+    """
+    required = subject.hardware.gpu_memory_gb
+    if not required.given:
+        return
+    gpu = context.derive(gpu_hardware)
+    if gpu.model is None or not gpu.on_google:
+        return
+    if required.value is None:
+        yield Undecided("the GPU memory that is required is not known", required.at)
+        return
+    has = gpu.machine.gpu_memory_gb if gpu.machine else gpu.model.memory_gb
+    if required.value <= has:
+        return
+    holder = f"the {gpu.model.title}"
+    if gpu.machine:
+        share = f"{gpu.machine.fraction} of an " if gpu.machine.fraction else ""
+        holder = f"{gpu.machine.name} ({share}{gpu.model.title})"
+    at = place(required, subject)
+    yield Problem(
+        f"{required.value:g} GB are required of each GPU, but {holder} has {has} GB",
+        at,
+        help=_advice(required.value, has, gpu.model, context.catalog.gpus),
+        label=f"needs {required.value:g} GB",
+        related=other_side(gpu.named_by, f"{has} GB on each GPU", at),
+    )
+
+
+def _advice(required: float, has: int, model: GpuModel, gpus: GpuTable) -> str:
+    """The smallest machine that is enough, with the same GPU if there is one."""
+    enough = [machine for machine in gpus.machines.values() if machine.gpu_memory_gb >= required]
+    if not enough:
+        return f"require at most {has} GB, and shard the model over several GPUs"
+    best = min(enough, key=lambda machine: (machine.gpu != model.label, machine.gpu_memory_gb, machine.gpus))
+    return f"require at most {has} GB, or use {best.name} ({gpus.models[best.gpu].title}, {best.gpu_memory_gb} GB)"

@@ -1,0 +1,84 @@
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from chipgate.rules._idle import is_idle
+from chipgate.rules._sharding import sharding
+from chipgate.rules.rule import Example, Outcomes, Problem, rule
+from chipgate.subjects.workload import GPU_RESOURCE, Container, Workload
+
+if TYPE_CHECKING:
+    from chipgate.rules.context import Context
+
+_SHARED_MEMORY = "/dev/shm"
+_COVERING_MOUNTS = (_SHARED_MEMORY, "/dev")
+_LAUNCHERS = r"torchrun|torch\.distributed|accelerate\s+launch|deepspeed|horovodrun|nproc.per.node|num.shard"
+_PROGRAMS = r"(?<![a-z])(?:pre)?train|fine.?tun|pytorch|nemo|tritonserver|text-generation|nvcr\.io/nim/"
+# One process drives all of a node's GPUs, or the point of the job is to test them.
+_WITHOUT = r"jax|maxtext|nccl.?test|_perf\b"
+
+
+def _examples() -> tuple[Example, Example]:
+    from chipgate.rules._examples import gpu_spec, job
+
+    command = ["torchrun", "--nproc-per-node=4", "train.py"]
+    mounts = {"volumeMounts": [{"name": "shm", "mountPath": _SHARED_MEMORY}]}
+    volumes = [{"name": "shm", "emptyDir": {"medium": "Memory"}}]
+    return (
+        Example(job(gpu_spec("nvidia-l4", 4, command=command))),
+        Example(job(gpu_spec("nvidia-l4", 4, command=command, container=mounts, volumes=volumes))),
+    )
+
+
+@rule(
+    "gpu-shared-memory",
+    on=Workload,
+    severity="warning",
+    accelerator="gpu",
+    quiet_after=("gpu-request", "gpu-parallelism"),
+    examples=_examples,
+)
+def shared_memory(workload: Workload, context: Context) -> Outcomes:
+    """A container that trains or serves on several GPUs needs more than the default 64 MB of `/dev/shm`.
+
+    NCCL and PyTorch's data loaders pass data between a pod's processes through shared memory. When it fills up the job
+    dies, often minutes in, with a bus error or an "unhandled system error" that does not name the cause.
+
+    The rule needs a sign of such work in the command or the image: a launcher such as `torchrun`, a sharded vLLM or SGLang
+    server, a training script, a PyTorch image. It passes a container that mounts `/dev/shm` (KubeRay does that for its
+    pods), uses `hostIPC` or sets `NCCL_SHM_DISABLE`, and also JAX, NCCL tests and containers that only wait.
+
+    Source: https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/troubleshooting.html
+    """
+    pod = workload.pod
+    if pod is None or (workload.gpus.value or 0) < 2 or not pod.complete or pod.host_ipc.value or pod.host_ipc.unknown:
+        return
+    for container in workload.containers:
+        for asked in container.accelerators:
+            several = asked.resource == GPU_RESOURCE and (asked.amount.value or 0) >= 2
+            if several and not _provided_for(container) and _runs_several_processes(container):
+                yield Problem(
+                    f"this container works on {asked.amount.value} GPUs with the default 64 MB of {_SHARED_MEMORY}",
+                    asked.amount.at,
+                    help=f"mount an emptyDir volume with medium: Memory at {_SHARED_MEMORY}",
+                    label="their processes talk through shared memory",
+                )
+
+
+def _provided_for(container: Container) -> bool:
+    disabled = container.env.get("NCCL_SHM_DISABLE")
+    return (
+        any(mount.value is None or mount.value.rstrip("/") in _COVERING_MOUNTS for mount in container.mounts)
+        or (disabled is not None and disabled.value != "0")
+        or any("remount" in (word.value or "") for word in container.command)
+    )
+
+
+def _runs_several_processes(container: Container) -> bool:
+    if server := sharding(container):
+        return server.devices > 1
+    text = " ".join(word.value or "" for word in (container.image, *container.command)).lower()
+    if re.search(_LAUNCHERS, text):
+        return True
+    return re.search(_PROGRAMS, text) is not None and not re.search(_WITHOUT, text) and not is_idle(container)
