@@ -13,6 +13,7 @@ from chipgate.documents.source import Source
 from chipgate.documents.text_document import TextDocument
 from chipgate.documents.unreadable import UnreadableError
 from chipgate.documents.yaml_data import load_yaml
+from chipgate.documents.yaml_lines import load_by_lines
 
 _LIKE_JSON = re.compile(r"\s*+(?:\[|\{(?![{%#]))")
 _MARKER = re.compile(r"\n(?:---|\.\.\.|%YAML|%TAG)(?![^ \t\r\n])")
@@ -29,7 +30,11 @@ def parse(source: Source) -> Parsed:
 
 def load_trusted(raw: bytes) -> Any:
     """One YAML document that ships with chipgate."""
-    return load_yaml(raw.decode())
+    return _load(raw.decode())
+
+
+def _load(text: str) -> Any:
+    return load_by_lines(text) or load_yaml(text)
 
 
 def _stretches(text: str) -> Iterator[tuple[int, int]]:
@@ -68,13 +73,16 @@ class _File:
         return True
 
     def read_yaml(self, start: int, end: int) -> None:
+        text = self.text[start:end]
         try:
-            data = load_yaml(self.text[start:end])
+            data = _load(text)
         except UnreadableError as error:
             self._recover(error, start, end)
-        else:
-            if data is not None:
-                self.documents.append(TextDocument(data, self.source, start, end))
+            return
+        if data is not None:
+            document = TextDocument(data, self.source, start, end)
+            document.partial = "#@ " in text  # ytt fills in values from comments such as `#@ data.values.hosts`
+            self.documents.append(document)
 
     def _recover(self, error: UnreadableError, start: int, end: int, *, is_json: bool = False) -> None:
         """Take a stretch that did not parse as a template, or else note its fault."""

@@ -1,6 +1,7 @@
 """Text that stands for a value supplied later."""
 
 import re
+from functools import lru_cache
 
 # ${VAR}, $VAR, $(VAR), {{ x }}, {% x %}, %{ x }, <X>, __X__, @X@, %X%, ((x)) and [[ x ]]
 _MARKED = re.compile(
@@ -8,12 +9,23 @@ _MARKED = re.compile(
     r"|@[A-Z_]{2,80}@|%[A-Z_]{2,80}%|^\(\(|\[\[ ?\.?[A-Za-z]"
 )
 _CAPITALS = re.compile(r"[A-Z][A-Z_-]+|[A-Z][A-Z0-9]*_[A-Z0-9_]+|\{\w+\}|\[[A-Z_-]+\]|\.\.\.|\?+")
+_SHORT = 256  # longer text is no name, and is not worth remembering
 
 
 def has_placeholder(text: str) -> bool:
-    return _MARKED.search(text) is not None
+    return _short_has_placeholder(text) if len(text) <= _SHORT else _MARKED.search(text) is not None
 
 
 def is_stand_in(text: str) -> bool:
     """Also counts `NODE_COUNT` and the like, so it suits only fields whose real values are never in capitals."""
+    return _short_is_stand_in(text) if len(text) <= _SHORT else has_placeholder(text)
+
+
+@lru_cache(maxsize=4096)
+def _short_has_placeholder(text: str) -> bool:
+    return _MARKED.search(text) is not None
+
+
+@lru_cache(maxsize=4096)
+def _short_is_stand_in(text: str) -> bool:
     return _MARKED.search(text) is not None or _CAPITALS.fullmatch(text) is not None

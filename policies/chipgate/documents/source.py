@@ -22,7 +22,7 @@ _LINE_BREAK = re.compile(r"\r\n?|\n")
 
 def _unmarked_utf16(raw: bytes) -> list[tuple[bytes, str]]:
     """A configuration file starts with ASCII, of which UTF-16 makes every other byte zero."""
-    even, odd = raw[0:16:2], raw[1:16:2]
+    even, odd = raw[0:8:2], raw[1:8:2]
     if all(even) and not any(odd):
         return [(b"", "utf-16-le")]
     return [(b"", "utf-16-be")] if all(odd) and not any(even) else []

@@ -1,0 +1,125 @@
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+from chipgate.documents.parse import parse
+from chipgate.documents.source import Source
+from chipgate.readers.kustomize import Overlays
+
+JOBS = """\
+{kind: Job, metadata: {name: train}, spec: {containers: [{image: "acme/trainer:1"}]}}
+---
+{kind: Job, metadata: {name: serve}}
+"""
+PATCH = "kind: Job\nmetadata: {name: train}\n"
+BASE = {"base/kustomization.yaml": "resources: [jobs.yaml]", "base/jobs.yaml": JOBS}
+
+
+@cache
+def documents_at(path):
+    return parse(Source.decode(path, Path(path).read_bytes())).documents if Path(path).is_file() else []
+
+
+def files_beside(path):
+    return [str(other) for other in Path(path).parent.glob("*") if other.is_file()]
+
+
+@pytest.fixture(params=["relative", "absolute"])
+def partial_names(request, tmp_path, monkeypatch):
+    def find(files, path="base/jobs.yaml", met=()):
+        documents_at.cache_clear()
+        for name, text in {".git/HEAD": "", **files}.items():
+            (tmp_path / "repo" / name).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / "repo" / name).write_text(text)
+        monkeypatch.chdir(tmp_path / "repo")
+        path = str(Path(path).absolute()) if request.param == "absolute" else path
+        overlays = Overlays(documents_at, files_beside)
+        for name in met:
+            overlays.add(*documents_at(name))
+        overlays.look_around(path)
+        return [each.data["metadata"]["name"] for each in documents_at(path) if overlays.is_partial(each)]
+
+    return find
+
+
+@pytest.mark.parametrize(
+    ("change", "names"),
+    [
+        ("", []),
+        ("namespace: prod\ncommonLabels: {team: ml}", []),
+        ("patches: [{path: patch.yaml}]", ["train"]),
+        ("patches: [patch.yaml]", ["train"]),
+        ("patchesStrategicMerge: [patch.yaml]", ["train"]),
+        ('patchesStrategicMerge: ["kind: Job\\nmetadata: {name: serve}"]', ["serve"]),
+        ('patches: [{patch: "kind: Job\\nmetadata: {name: serve}"}]', ["serve"]),
+        ("patches: [{path: patch.yaml, target: {kind: Job}}]", ["train", "serve"]),
+        ("patches: [{path: patch.yaml, target: {kind: Deployment}}]", []),
+        ("patches: [{path: patch.yaml, target: {name: 'tr.*'}}]", ["train", "serve"]),
+        ("patches: [{path: missing.yaml}]", ["train", "serve"]),
+        ("patchesJson6902: [{path: ops.json, target: {kind: Job, name: serve}}]", ["serve"]),
+        ("replacements: [{targets: [{select: {name: serve}}]}]", ["serve"]),
+        ("replacements: [{path: replacements.yaml}]", ["serve"]),
+        ("replacements: [{path: missing.yaml}]", ["train", "serve"]),
+        ("replicas: [{name: serve, count: 2}]", ["serve"]),
+        ("images: [{name: acme/trainer, newTag: '2'}]", ["train"]),
+        ("images: [{name: acme/other, newTag: '2'}]", []),
+        ("labels: [{pairs: {kueue.x-k8s.io/queue-name: main}}]", ["train", "serve"]),
+        ("transformers: [plugin.yaml]", ["train", "serve"]),
+        ("components: [../../parts/tpu]", ["serve"]),
+        ("patches: 3\nimages: [4, {name: []}]\ncomponents: {a: b}\nlabels: [{pairs: 1}]", []),
+    ],
+)
+def test_an_object_is_partial_when_an_overlay_may_change_it(partial_names, change, names):
+    files = {
+        **BASE,
+        "overlays/prod/kustomization.yaml": f"resources: [../../base]\n{change}",
+        "overlays/prod/patch.yaml": PATCH,
+        "overlays/prod/replacements.yaml": "- targets: [{select: {kind: Job, name: serve}}]",
+        "parts/tpu/kustomization.yaml": "kind: Component\nreplicas: [{name: serve}]",
+    }
+    assert partial_names(files) == names
+
+
+@pytest.mark.parametrize("name", ["kustomization.yaml", "kustomization.yml", "Kustomization"])
+def test_a_patch_file_is_partial_and_its_unlisted_neighbour_is_not(partial_names, name):
+    files = {f"prod/{name}": "patches: [{path: patches/a.yaml}]", "prod/patches/a.yaml": PATCH, "prod/b.yaml": PATCH}
+    assert partial_names(files, "prod/patches/a.yaml") == ["train"]
+    assert partial_names(files, "prod/b.yaml") == []
+
+
+def test_an_overlay_may_use_the_name_that_its_base_gives(partial_names):
+    files = {
+        **BASE,
+        "base/kustomization.yaml": "resources: [jobs.yaml]\nnamePrefix: ml-",
+        "prod/kustomization.yaml": "bases: [../base]\nreplicas: [{name: ml-train}]",
+    }
+    assert partial_names(files) == ["train"]
+
+
+def test_a_distant_overlay_counts_once_the_run_meets_it(partial_names):
+    distant = "envs/eu/prod/kustomization.yaml"
+    files = {**BASE, distant: "resources: [../../../base]\nreplicas: [{name: train}]"}
+    assert partial_names(files) == []
+    assert partial_names(files, met=[distant]) == ["train"]
+
+
+def test_the_search_stops_at_the_repository_root(partial_names):
+    assert partial_names({**BASE, "../kustomization.yaml": "resources: [repo/base]\nreplicas: [{name: train}]"}) == []
+
+
+def test_kustomizations_that_include_each_other_are_followed_once(partial_names):
+    files = {
+        **BASE,
+        "base/kustomization.yaml": "resources: [jobs.yaml, ../prod]",
+        "prod/kustomization.yaml": "resources: [../base, 'https://example.com/x?ref=1']\nreplicas: [{name: serve}]",
+    }
+    assert partial_names(files) == ["serve"]
+
+
+def test_a_list_is_partial_when_one_of_its_items_is(partial_names):
+    files = {
+        "base/kustomization.yaml": "resources: [jobs.yaml]\nreplicas: [{name: train}]",
+        "base/jobs.yaml": "{kind: List, metadata: {name: all}, items: [{kind: Job, metadata: {name: train}}]}",
+    }
+    assert partial_names(files) == ["all"]
