@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from chipgate.documents.document import CannotEditError, Document, Route, Span, Splice
+from chipgate.documents.document import CannotEditError, DocumentView, Route, Splice
 from chipgate.documents.node import Node
 from chipgate.readers.terraform import compute, gke
 from chipgate.readers.terraform.plan import Plan
@@ -25,25 +25,18 @@ _READERS = {
 }
 
 
-class _Generated(Document):
+class _Generated(DocumentView):
     """A document that refuses edits: a mended plan would pass while its configuration stayed wrong."""
 
-    __slots__ = ("_parsed",)
-
-    def __init__(self, parsed: Document) -> None:
-        super().__init__(parsed.data, parsed.source, partial=parsed.partial)
-        self.type_faults = parsed.type_faults
-        self._parsed = parsed
-
-    def locate(self, route: Route) -> Span | None:
-        return self._parsed.locate(route)
+    __slots__ = ()
 
     def splices(self, route: Route, value: Any) -> list[Splice]:
         raise CannotEditError("Terraform wrote this file; change the configuration and plan again")
 
 
 def read(root: Node, reading: Reading) -> list[Subject]:
-    plan = Plan(Node.root(_Generated(root.document)), {*_READERS, gke.POLICY})
+    document = _Generated(root.document, root.document.data, partial=root.document.partial)
+    plan = Plan(Node.root(document).follow(root.route), {*_READERS, gke.POLICY})
     return [
         subject
         for resource in plan.resources

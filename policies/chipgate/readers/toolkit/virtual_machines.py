@@ -8,13 +8,14 @@ from chipgate.readers.toolkit.blueprint import Module
 from chipgate.subjects.pool import Pool
 
 _INSTANCE = "compute/vm-instance"
+_NODESET = "compute/schedmd-slurm-gcp-v6-nodeset"
 _TPU_NODESET = "compute/schedmd-slurm-gcp-v6-nodeset-tpu"
 _WITH_MACHINE_TYPE = frozenset(
     {
         _INSTANCE,
+        _NODESET,
         "compute/htcondor-execute-point",
         "compute/schedmd-slurm-gcp-v5-node-group",
-        "compute/schedmd-slurm-gcp-v6-nodeset",
         "compute/schedmd-slurm-gcp-v6-nodeset-dynamic",
         "remote-desktop/chrome-remote-desktop",
         "scheduler/schedmd-slurm-gcp-v5-controller",
@@ -44,6 +45,7 @@ def read_machines(module: Module) -> Pool | None:
         platform="compute",
         hardware=hardware,
         disk_types=machines.disk_types(module["disk_type"]),
+        extra_networks=module["additional_networks"].length() if module.kind == _NODESET else ABSENT,
         # Only this module is known to pass the setting on as it is; Slurm's templates choose it for GPU machines.
         maintenance=module["on_host_maintenance"].text() if module.kind == _INSTANCE else ABSENT,
     )

@@ -158,9 +158,10 @@ def test_networks_of_all_used_modules_add_up_unless_set():
         module("pool1", "networks1", "networks2", machine_type="a3-megagpu-8g"),
         module("pool2", "networks1", machine_type="a3-megagpu-8g", additional_networks=[]),
         module("pool3", "networks1", machine_type="a2-highgpu-2g"),
+        module("nodeset", "networks2", machine_type="a3-highgpu-8g"),
     )
     found = [(pool.extra_networks.value, features(pool)) for pool in pools.values()]
-    assert found == [(9, ["gpudirect"]), (0, []), (4, [])]
+    assert found == [(9, ["gpudirect"]), (0, []), (4, []), (5, [])]
 
 
 def test_gpu_settings_labels_and_taints():
