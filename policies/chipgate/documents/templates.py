@@ -61,14 +61,29 @@ def read_template(text: str) -> Template | None:
     masked, partial = _masked(text)
     if masked == text:
         return None
-    try:
-        data = load_yaml(masked)
-    except UnreadableError:
-        return None
     arms = _arms(text, masked)
-    if arms and data is not None:
-        data = _hide(data, yaml_outline(masked), arms)
-    return Template(data, masked, partial or bool(arms))
+    # Arms that are each valid may not be so together, as with `{}` in one and entries in the other.
+    for attempt in (masked, _without_arms(text, masked, arms)) if arms else (masked,):
+        try:
+            data = load_yaml(attempt)
+        except UnreadableError:
+            continue
+        if arms and data is not None:
+            data = _hide(data, yaml_outline(attempt), arms)
+        return Template(data, attempt, partial or bool(arms))
+    return None
+
+
+def _without_arms(text: str, masked: str, arms: list[int]) -> str:
+    """`masked` with the lines of each block made empty, where the block starts its line."""
+    pieces: list[str] = []
+    position = 0
+    for line in re.finditer(r"[ \t]*+(.*)\n?", text):
+        arm = bisect_right(arms, line.start(1))
+        if arm % 2 or (_STATEMENT.match(line[1]) and arm != bisect_right(arms, line.end(1))):
+            pieces += (masked[position : line.start()], "\n" * len(line[0]))
+            position = line.end()
+    return "".join(pieces) + masked[position:]
 
 
 def _masked(text: str) -> tuple[str, bool]:

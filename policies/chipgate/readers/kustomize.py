@@ -126,7 +126,9 @@ class Overlays:
         if path in self._patch_files:
             return True
         if path not in self._listed_by:
-            return False
+            # An optional patch is kept beside the kustomization, with its line commented out.
+            folder, _, name = path.rpartition(os.sep)
+            return folder in self._in_folder and "patch" in re.split(r"[\W_]", name)
         folders = frozenset(self._listed_by[path])
         if folders not in self._reaches:
             self._reaches[folders] = self._reach(folders)

@@ -48,6 +48,9 @@ def test_json_with_a_bare_variable():
         ("a: {{- include 'x' . | nindent 2 }}\n  c: 2\nb: 1", {"a": {"c": 2}, "b": 1}),
         ("a: {{ if .x }}4{{ else }}8{{ end }}\nb: 1", {"a": "?", "b": 1}),
         ("a: #@ data.values.a\nb: 1", {"a": None, "b": 1}),
+        ("a:\n{{ if .x }}\n  {}\n{{ else }}\n  c: 1\n{{ end }}\nb: 1", {"a": None, "b": 1}),
+        ("a:\n  %{for s in c}- ${s}%{endfor}\nb: 1", {"a": "?", "b": 1}),
+        ("a:\n%{for s in c}- ${s}%{endfor}\nb: 1", {"a": None, "b": 1}),
         ("a: 1\n${MORE}\nb: 1", {"a": 1, "b": 1}),
         ("{{- if .on }}\na: 1\n{{- end }}\n", {"a": 1}),
         ("{{- if .on }}\n---\na: 1\n{{- end }}\n", {"a": 1}),
@@ -66,7 +69,7 @@ def test_control_flow_leaves_only_what_is_certain(text, data):
 
 
 def test_a_program_that_does_not_parse_is_counted_and_is_no_fault():
-    result = parsed("{{ if .x }}\n- a\n{{ else }}\nb: 1\n{{ end }}\n---\nc: 1")
+    result = parsed("{{ .Values.x }}\n- a\nb: 1\n---\nc: 1")
     assert ([document.data for document in result.documents], result.faults) == ([{"c": 1}], [])
     assert result.unread_templates == 1
 

@@ -88,6 +88,11 @@ def test_a_patch_file_is_partial_and_its_unlisted_neighbour_is_not(partial_names
     assert partial_names(files, "prod/b.yaml") == []
 
 
+@pytest.mark.parametrize(("name", "names"), [("gpu_patch.yaml", ["train"]), ("dispatch.yaml", [])])
+def test_an_unlisted_file_is_a_patch_if_it_is_called_one(partial_names, name, names):
+    assert partial_names({**BASE, f"base/{name}": PATCH}, f"base/{name}") == names
+
+
 def test_an_overlay_may_use_the_name_that_its_base_gives(partial_names):
     files = {
         **BASE,
