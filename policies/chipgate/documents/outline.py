@@ -54,7 +54,7 @@ def yaml_outline(text: str) -> Place:
 class _YamlOutliner:
     def __init__(self, text: str) -> None:
         self._next = events(text)
-        self._anchors: dict[str, tuple[Place, str]] = {}
+        self._anchors: dict[str | None, tuple[Place, str]] = {}
         self._end = 0  # libyaml ends a block collection at whatever follows it, past any comments
 
     def document(self) -> Place:
@@ -89,7 +89,7 @@ class _YamlOutliner:
 
     def _entries(self, place: Place) -> Any:
         entries = place.entries = {}
-        written = set()
+        written: set[str] = set()
         while type(event := self._next()) is not MappingEndEvent:
             if not written:
                 place.first_start = event.start_mark.index
