@@ -24,10 +24,10 @@ class Configuration:
         """What an attribute's expression refers to, the most specific first."""
         return [each for each in listed(member(self._at(address, route), "references")) if type(each) is str]
 
-    def leaves_out(self, address: str, block: str, attribute: str) -> bool:
+    def leaves_out(self, address: str, *route: str) -> bool:
         """False where that cannot be seen: a plan does not show `dynamic` blocks."""
-        written = self._at(address, (block,))
-        return type(written) is dict and attribute not in written
+        written = self._at(address, route[:-1])
+        return type(written) is dict and route[-1] not in written
 
     def _at(self, address: str, route: tuple[str, ...]) -> Any:
         expression = self._expressions.get(_INSTANCE_KEY.sub("", address))

@@ -72,20 +72,14 @@ def _pool(values: Term, resource: Resource, cluster: Resource | None, plan: Plan
         version = _cluster_version(cluster.values)
     hardware = replace(machines.with_topology(hardware_of(config), topology, catalog), gke_version=version)
     networks = values["network_config"].block()["additional_node_network_configs"].length()
-    labels = config["labels"]
-    if (
-        labels.unknown
-        and values is resource.values
-        and plan.configuration.leaves_out(resource.address, "node_config", "labels")
-    ):
-        labels = Term.absent_at(labels.at)  # the provider computes them, so they are only GKE's own
+    labels = plan.as_configured(config["labels"], resource)
     return Pool(
         kind=NODE_POOL,
         name=resource.name_of(values),
         at=values.at,
         hardware=hardware,
         features=_features(values, hardware, catalog) + machines.gpudirect(hardware, networks, catalog),
-        size=_size(values),
+        size=_size(values, resource, plan),
         slices=Value(1, "defaulted", values.at),
         placement=Placement(policy_name=placement["policy_name"].text(), policy_topology=policy_topology),
         disk_types=machines.disk_types(config["disk_type"], config["boot_disk"].block()["disk_type"]),
@@ -112,9 +106,11 @@ def _features(values: Term, hardware: Hardware, catalog: Catalog) -> tuple[Featu
     return features
 
 
-def _size(values: Term) -> PoolSize:
+def _size(values: Term, resource: Resource, plan: Plan) -> PoolSize:
     autoscaling = values["autoscaling"].block()
-    nodes, initial = values["node_count"].integer(), values["initial_node_count"].integer()
+    nodes, initial = (
+        plan.as_configured(values[key], resource).integer() for key in ("node_count", "initial_node_count")
+    )
     return PoolSize(
         nodes=initial if nodes.value is None and not initial.absent else nodes,
         max_nodes=_maximum(autoscaling["max_node_count"]),

@@ -33,7 +33,7 @@ class Plan:
     """Holds only the resources of the given types that exist once the plan is applied."""
 
     def __init__(self, root: Node, types: Collection[str]) -> None:
-        self.configuration = Configuration(root.data)
+        self._configuration = Configuration(root.data)
         self._types = types
         changes = [each for each in root["resource_changes"].elements() if self._wanted(each)]
         self._changes = {_text(each["address"]): each for each in changes if not each["deposed"].present}
@@ -44,6 +44,15 @@ class Plan:
         self._new: dict[str, list[Resource]] = defaultdict(list)
         for resource in self.resources:
             self._index(resource)
+
+    def as_configured(self, attribute: Term, resource: Resource) -> Term:
+        """An attribute that the provider computes is unknown even where its author left it out; here it is absent."""
+        if not attribute.unknown:
+            return attribute
+        route = attribute.at.route[len(resource.values.at.route) :]
+        keys = [step for step in route if type(step) is str]
+        left_out = bool(keys) and self._configuration.leaves_out(resource.address, *keys)
+        return Term.absent_at(attribute.at) if left_out else attribute
 
     def manages(self, resource_type: str, name: str | None) -> bool:
         """Whether such a resource has this name, before or after the plan is applied."""
@@ -61,7 +70,7 @@ class Plan:
 
     def _awaited(self, resource_type: str, source: Resource, route: tuple[str, ...]) -> list[Resource]:
         """A name that is known only after apply comes from a resource that the plan has yet to create."""
-        references = self.configuration.references(source.address, *route)
+        references = self._configuration.references(source.address, *route)
         module = source.address.rpartition(source.type + ".")[0]
         for reference in references:
             if reference.startswith(resource_type + ".") and module + reference in self._by_address:

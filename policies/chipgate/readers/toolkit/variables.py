@@ -38,7 +38,7 @@ class Variables:
         self._nodes = self._own.entries()
         self._doubtful: set[str] = set()
         for name, node in deployed.entries().items() if deployed else ():
-            if deployment and deployment.guessed and name in self._nodes and _differ(self._nodes[name], node):
+            if deployment and deployment.guessed and not _leaves_room(self._nodes.get(name), node):
                 self._doubtful.add(name)
             self._nodes[name] = node
         self._given = Node.root(_CommandLine(command_line)).entries()
@@ -58,5 +58,5 @@ class Variables:
         return node if settled and node.data not in (None, "") else replace(node, data=f"${{{name}}}")
 
 
-def _differ(first: Node, second: Node) -> bool:
-    return first.present and first.data != second.data
+def _leaves_room(declared: Node | None, deployed: Node) -> bool:
+    return declared is not None and (not declared.present or declared.data == deployed.data)

@@ -186,6 +186,12 @@ def test_unknown_labels_leave_doubt_unless_the_configuration_sets_none(written, 
     assert read(pool, configuration=configuration(node_config=written))["pool"].nodes.unsure is unsure
 
 
+@pytest.mark.parametrize(("written", "state"), [({}, "absent"), ({"initial_node_count": {}}, "unknown")])
+def test_a_count_that_the_provider_computes_is_absent(written, state):
+    pool = node_pool(unknown={"node_count": True, "initial_node_count": True})
+    assert read(pool, configuration=configuration(**written))["pool"].size.nodes.state == state
+
+
 def test_only_instances_with_accelerators_are_pools():
     none = [{"type": "nvidia-tesla-t4", "count": 0}]
     subjects = read(

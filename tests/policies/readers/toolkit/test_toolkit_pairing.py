@@ -43,8 +43,9 @@ def test_the_longest_shared_name_wins():
     assert toolkit.blueprints_for("tpu-deployment.yaml", reading_of(files)) == []
 
 
-def test_a_file_that_may_serve_another_blueprint_overrides_nothing():
-    [count] = counts({"tpu-7x.yaml": SET, "tpu-deployment.yaml": deployment(static_node_count=4)})
+@pytest.mark.parametrize("text", [SET, blueprint(module("pool"))], ids=["set", "undeclared"])
+def test_a_file_that_may_serve_another_blueprint_only_fills_empty_variables(text):
+    [count] = counts({"tpu-7x.yaml": text, "tpu-deployment.yaml": deployment(static_node_count=4)})
     assert count.unknown
 
 
