@@ -1,0 +1,133 @@
+import asyncio
+import json
+import socket
+from contextlib import ExitStack, closing, suppress
+
+import pytest
+
+from chipgate_webhook.admission.review import BadRequestError
+from chipgate_webhook.transport.body import BodyReader
+from tests.support.processes import PATIENCE_SECONDS, eventually
+from tests.webhook.reviews import bad_job, job, review
+
+MIB = 2**20
+GOOD = json.dumps(review(job())).encode()
+DEEP = b"[" * 100_000 + b"]" * 100_000
+
+
+@pytest.fixture(autouse=True)
+def _the_next_request_is_served(server):
+    yield
+    assert server.post("/validate?timeout=3s", GOOD)[0] == 200
+    assert "Traceback" not in server.log
+
+
+def head(length):
+    return b"POST /validate HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n" % length
+
+
+def until_closed(connection):
+    received = b""
+    with suppress(ConnectionError):
+        while data := connection.recv(65536):
+            received += data
+    return received
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "reason"),
+    [
+        (b"", 400, "malformed"),
+        (GOOD[:-20], 400, "malformed"),
+        (GOOD.replace(b"pretrain", b"\xff\xfe"), 400, "malformed"),
+        (GOOD.replace(b'"parallelism": 8', b'"parallelism": 1e999'), 400, "malformed"),
+        ([], 400, "malformed"),
+        (job(), 400, "malformed"),
+        (review(job(), uid=7), 400, "malformed"),
+        (review(job(), object=None), 400, "malformed"),
+        (review(job(), object=[]), 400, "malformed"),
+        (review(job()) | {"apiVersion": "admission.k8s.io/v1beta1"}, 400, "version"),
+        (GOOD.replace(b'"Never"', DEEP), 400, "too-deep"),
+        (GOOD.replace(b'"oldObject": null', b'"oldObject": ' + DEEP), 400, "too-deep"),
+        (GOOD.replace(b'"Never"', b"[" + b"[]," * 1_000_000 + b"0]"), 413, "too-large"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+@pytest.mark.parametrize("path", ["/validate", "/mutate"])
+def test_a_bad_review_gets_a_4xx_with_its_cause(server, path, body, status, reason):
+    before = server.metric("chipgate_bad_requests_total", reason=reason)
+    got, text = server.post(path, body)
+    assert got == status
+    assert json.loads(text)["detail"] == server.events("bad-request")[-1]["error"]
+    assert server.metric("chipgate_bad_requests_total", reason=reason) == before + 1
+
+
+def test_other_methods_and_paths(server):
+    assert server.get("/validate")[0] == 405
+    assert server.post("/validate/", GOOD)[0] == 404
+    assert server.get("/docs")[0] == 404
+
+
+def test_a_review_of_32_mib_is_judged(server):
+    body = json.dumps(review(bad_job(annotations={"padding": "HERE"}))).encode()
+    status, text = server.post("/validate", body.replace(b"HERE", b"x" * (32 * MIB - len(body) + 4)))
+    assert status == 200
+    assert "tpu-host-count" in json.loads(text)["response"]["status"]["message"]
+
+
+def test_a_larger_one_is_refused_before_it_has_arrived(server):
+    with closing(server.connect()) as connection:
+        connection.sock.sendall(head(32 * MIB + 1) + b"{")
+        assert until_closed(connection.sock).startswith(b"HTTP/1.1 413")
+
+
+def test_endless_headers_are_refused(server):
+    with closing(server.connect()) as connection:
+        connection.sock.sendall(b"POST /validate HTTP/1.1\r\nPadding: " + b"x" * 65536)
+        assert until_closed(connection.sock).endswith(b"Request headers too large.")
+
+
+def test_stalled_requests_are_closed_and_idle_connections_are_kept(server):
+    with ExitStack() as stack:
+        unused, used, *stalled = (stack.enter_context(closing(server.connect())) for _ in range(4))
+        used.request("POST", "/validate", GOOD)
+        used.getresponse().read()
+        silent = stack.enter_context(socket.create_connection(("127.0.0.1", server.port), PATIENCE_SECONDS))
+        stalled[0].sock.sendall(b"POST /validate HTTP/1.1\r\nHo")
+        stalled[1].sock.sendall(head(1000) + b"{")
+
+        assert [until_closed(each) for each in (silent, stalled[0].sock, stalled[1].sock)] == [b"", b"", b""]
+        eventually(lambda: server.metric("chipgate_bad_requests_total", reason="stalled") == 2, "two stalls")
+        for connection in (unused, used):
+            connection.request("POST", "/validate", GOOD)
+            assert connection.getresponse().status == 200
+
+
+def test_buffered_bytes_are_bounded_for_each_body_and_for_all():
+    async def scenario():
+        reader = BodyReader()
+
+        async def start(*sizes, end=False):
+            messages = asyncio.Queue()
+            for size in sizes:
+                messages.put_nowait({"type": "http.request", "body": bytes(size), "more_body": True})
+            if end:
+                messages.put_nowait({"type": "http.request", "body": b"", "more_body": False})
+            reading = asyncio.create_task(reader.read({"headers": []}, messages.get))
+            await asyncio.sleep(0)
+            return reading, messages
+
+        with pytest.raises(BadRequestError, match="at most 32 MiB"):
+            await (await start(32 * MIB, 1))[0]
+
+        hogs = [await start(32 * MIB) for _ in range(2)]
+        with pytest.raises(BadRequestError, match="too many large reviews"):
+            await (await start(MIB, end=True))[0]
+        assert len(await (await start(3000, 3000, end=True))[0]) == 6000
+
+        for reading, messages in hogs:
+            messages.put_nowait({"type": "http.disconnect"})
+            assert await reading is None
+        assert len(await (await start(32 * MIB, end=True))[0]) == 32 * MIB
+
+    asyncio.run(scenario())

@@ -1,0 +1,66 @@
+"""Work that runs beside the server, each task on its own thread so that a slow API server holds up nothing else."""
+
+import threading
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from chipgate_webhook.telemetry import log
+from chipgate_webhook.telemetry.metrics import Metrics
+
+_FIRST_RETRY_SECONDS = 0.5
+FILE_POLL_SECONDS = 0.25
+
+
+class Background:
+    def __init__(self, metrics: Metrics) -> None:
+        self._failures = metrics.task_failures
+        self._stopped = threading.Event()
+
+    def repeat(self, task: str, step: Callable[[], object], seconds: float) -> None:
+        """Run `step` now and then every so many seconds. A failure is logged and counted, and retried sooner."""
+        self._failures.expect(task)
+        threading.Thread(target=self._run, args=(task, step, seconds), name=task, daemon=True).start()
+
+    def stop(self) -> None:
+        self._stopped.set()
+
+    def _run(self, task: str, step: Callable[[], object], seconds: float) -> None:
+        pause, failing = 0.0, False
+        while not self._stopped.wait(pause):
+            try:
+                step()
+            except Exception as error:  # whatever went wrong, the next round must still happen
+                self._failures.add(task)
+                log.error("task-failed", task=task, error=log.cause(error))
+                pause, failing = min(pause * 2 if failing else _FIRST_RETRY_SECONDS, seconds), True
+            else:
+                if failing:
+                    log.info("task-recovered", task=task)
+                pause, failing = seconds, False
+
+
+class FileWatch:
+    """Calls back once files have changed and then stayed the same for one poll, so a half-written one is not read."""
+
+    def __init__(self, paths: Sequence[Path], on_change: Callable[[], object]) -> None:
+        self._paths = paths
+        self._on_change = on_change
+        self._reported = self._previous = self._look()
+
+    def poll(self) -> None:
+        seen = self._look()
+        steady, self._previous = seen == self._previous, seen
+        if steady and seen != self._reported:
+            self._reported = seen
+            self._on_change()
+
+    def _look(self) -> list[tuple[Path, bytes] | None]:
+        return [_state_of(path) for path in self._paths]
+
+
+def _state_of(path: Path) -> tuple[Path, bytes] | None:
+    # The kubelet swaps a symlink to update a volume, so the target also changes when only a plugin beside it does.
+    try:
+        return path.resolve(), path.read_bytes()
+    except (OSError, RuntimeError):  # RuntimeError: a loop of symlinks
+        return None

@@ -1,0 +1,1 @@
+"""HTTPS: connections, request bodies and routes."""
