@@ -1,0 +1,105 @@
+"""dstack configurations: fleets are pools, and tasks, services and dev environments are workloads."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from chipgate.documents.node import ABSENT, Node, Value
+from chipgate.documents.placeholders import has_placeholder
+from chipgate.readers.dstack.hardware import Demand, alternatives, read_demand, read_placement
+from chipgate.readers.launching import bounded, environment, node_layout, verbatim
+from chipgate.readers.reading import Reading
+from chipgate.subjects.pool import Pool
+from chipgate.subjects.subject import Key, Reference, Subject
+from chipgate.subjects.workload import Container, Layout, Workload
+
+# Of dstackai/base since dstack 0.20.27 (docker/base/Dockerfile). Older servers have 12.8 or 12.1.
+_DEFAULT_CUDA = "13.0"
+_FLEET = "Fleet"
+_IMAGE_SETTINGS = ("image", "python", "nvcc", "docker")
+
+
+def read(root: Node, reading: Reading) -> Iterator[Subject]:
+    if root["type"].data == "fleet":
+        yield _fleet(root, reading)
+    else:
+        yield from _run(root, reading)
+
+
+def _fleet(root: Node, reading: Reading) -> Pool:
+    gpus = reading.catalog.gpus
+    name = root["name"].text().value or ""
+    offered = alternatives(read_demand(root["resources"]), read_placement(root, gpus), gpus, fleet=True, linked=True)
+    provides = (Key(_FLEET, name),) if name else ()
+    return Pool(kind="dstack fleet", name=name, at=root, platform="dstack", provides=provides, **bounded(offered))
+
+
+def _run(root: Node, reading: Reading) -> Iterator[Workload]:
+    gpus = reading.catalog.gpus
+    placement = read_placement(root, gpus)
+    fleets = tuple(map(_fleet_reference, root["fleets"].elements()))
+    env = _environment(root["env"])
+    # A list under `replicas` is the older spelling of a service's groups.
+    groups = (root["replicas"] if type(root["replicas"].data) is list else root["groups"]).elements()
+    for group in groups or [root]:
+        if not (fleets or root["instance_types"].present or group["resources"]["gpu"].present):
+            continue
+        demand = read_demand(group["resources"])
+        offered = alternatives(demand, placement, gpus, fleet=False, linked=bool(fleets))
+        name = (group["name"].version().value or str(group.key)) if groups else ""
+        tpu = any(hardware.names_tpu for hardware in offered)
+        yield Workload(
+            kind=f"dstack {root['type'].text().value or 'run'}",
+            name=root["name"].text().value or "",
+            at=root,
+            platform="dstack",
+            group=name,
+            gpus=demand.gpus,
+            gpus_at_least=demand.at_least,
+            containers=(_container(root, group, name, demand, env),),
+            layout=_layout(root, group, demand, tpu=tpu, alone=len(groups) < 2),
+            pools=fleets,
+            **bounded(offered),
+        )
+
+
+def _fleet_reference(entry: Node) -> Reference:
+    """A fleet of a named project may not be the one of that name among the inputs."""
+    in_project = type(entry.data) is dict and entry["project"].present
+    name = (entry["name"] if type(entry.data) is dict else entry).name().value
+    return Reference(Key(_FLEET, name) if name and not in_project and "/" not in name else None, entry)
+
+
+def _layout(root: Node, group: Node, demand: Demand, *, tpu: bool, alone: bool) -> Layout:
+    if root["type"].data != "task":
+        return Layout()
+    # Other groups of a task add GPUs of their own to the whole.
+    gpus = demand.gpus if alone else group.unknown()
+    return node_layout(group["nodes"].integer(1, quoted=True), gpus, tpu=tpu)
+
+
+def _container(root: Node, group: Node, name: str, demand: Demand, env: dict[str, Value[str]]) -> Container:
+    settings = group if any(group[key].present for key in _IMAGE_SETTINGS) else root
+    image = settings["image"].name()
+    default_image = image.absent and not settings["docker"].data and bool(demand.gpus.value)
+    shared_memory = group["resources"]["shm_size"]
+    return Container(
+        name=name or "main",
+        at=group,
+        image=image,
+        cuda=Value(_DEFAULT_CUDA, "defaulted", image.at) if default_image else ABSENT,
+        command=verbatim([root["entrypoint"], *group["commands"].elements(), *root["init"].elements()]),
+        env=env,
+        mounts=(shared_memory.derived("/dev/shm"),) if shared_memory.present else (),
+    )
+
+
+def _environment(env: Node) -> dict[str, Value[str]]:
+    """A mapping, or a list of `NAME=value`. A bare `NAME` takes its value from the caller's shell."""
+    if type(env.data) is not list:
+        return environment(env)
+    found: dict[str, Value[str]] = {}
+    for entry in verbatim(env.elements()):
+        name, equals, text = (entry.value or "").partition("=")
+        found[name] = Value(text, "written", entry.at) if equals and not has_placeholder(text) else entry.at.unknown()
+    return found

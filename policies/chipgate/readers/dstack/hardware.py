@@ -1,0 +1,116 @@
+"""The hardware that a dstack run or fleet may get: any of its instance types, with any of its GPU names."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from chipgate.documents.node import ABSENT, Node, Value
+from chipgate.readers.dstack.gpu_spec import GpuSpec, Range, read_gpu_spec
+from chipgate.readers.launching import MAX_ALTERNATIVES, is_other_vendor, with_gpu
+from chipgate.subjects.hardware import Hardware
+
+if TYPE_CHECKING:
+    from chipgate.catalog.gpus import GpuTable
+
+_TPU_NAME = re.compile(r"v\d[a-z]{0,12}-\d{1,6}", re.ASCII | re.IGNORECASE)
+
+
+class Demand(Struct, frozen=True):
+    """What `resources.gpu` asks of each machine. The count is of NVIDIA GPUs, and is a range's minimum."""
+
+    spec: GpuSpec
+    gpus: Value[int]
+    at_least: bool
+
+
+class Placement(Struct, frozen=True):
+    """Where a run or fleet may go. An instance type of another cloud is an absent machine type."""
+
+    only_google: bool
+    machine_types: list[Value[str]]
+
+
+def read_demand(resources: Node) -> Demand:
+    spec = read_gpu_spec(resources["gpu"])
+    count = spec.count.value
+    gpus = spec.count.map(lambda counts: int(counts.low or 0))
+    if count is not None and not count.low:
+        # dstack applies no GPU filter to a machine without GPUs, so none of them is binding.
+        return Demand(GpuSpec(), gpus, at_least=count.high != 0)
+    nvidia = [_is_nvidia(name, spec) for name in spec.names or (ABSENT,)]
+    if not any(nvidia):
+        return Demand(spec, ABSENT, at_least=False)
+    return Demand(spec, gpus, at_least=count is not None and count.low != count.high)
+
+
+def read_placement(root: Node, gpus: GpuTable) -> Placement:
+    backends = {backend.name().value for backend in root["backends"].elements()}
+    only_google = backends == {"gcp"}
+    may_be_google = not backends or "gcp" in backends or None in backends
+
+    def machine_type(node: Node) -> Value[str]:
+        written = node.text() if type(node.data) is str and gpus.machine(node.data.lower()) else node.name()
+        name = written.map(str.lower)
+        if name.value is None:
+            return name
+        known = gpus.machine(name.value) or gpus.size_of(name.value)
+        return name if (only_google or (may_be_google and known)) and not _TPU_NAME.fullmatch(name.value) else ABSENT
+
+    listed = root["instance_types"].elements()[: MAX_ALTERNATIVES + 1]
+    return Placement(only_google, [machine_type(node) for node in listed] or [ABSENT])
+
+
+def alternatives(demand: Demand, placement: Placement, gpus: GpuTable, *, fleet: bool, linked: bool) -> list[Hardware]:
+    """`linked` says that another object's hardware will be merged in, which may settle a name with two meanings."""
+    spec = demand.spec
+    exact = demand.gpus if fleet and demand.gpus.value and not demand.at_least else ABSENT
+
+    def offer(machine_type: Value[str], name: Value[str]) -> Hardware:
+        if name.value and _TPU_NAME.fullmatch(name.value):
+            return Hardware(tpu_type=name.map(str.lower))
+        if not _is_nvidia(name, spec):
+            return Hardware(machine_type=machine_type)
+        on_google = placement.only_google or machine_type.value is not None
+        hardware = Hardware(
+            machine_type=machine_type, gpus_per_machine=exact if on_google else ABSENT, gpu_memory_gb=_memory(spec)
+        )
+        return with_gpu(hardware, name, gpus, "dstack", on_google=on_google, may_choose=not linked)
+
+    found: list[Hardware] = []
+    for machine_type in placement.machine_types:
+        offers = [offer(machine_type, name) for name in spec.names[: MAX_ALTERNATIVES + 1] or (ABSENT,)]
+        found += _possible(offers, gpus) if machine_type.value else offers
+    return found
+
+
+def _possible(offers: list[Hardware], gpus: GpuTable) -> list[Hardware]:
+    """A machine type picks its own GPU from the names. If it can have none of them, one is kept to show that."""
+    machine = gpus.machine(offers[0].machine_type.value or "")
+
+    def possible(offer: Hardware) -> bool:
+        if offer.gpu_product.unknown:
+            return True
+        label = offer.gpu.value
+        return label is not None and (label == machine.gpu if machine else bool(gpus.models[label].attach))
+
+    return list(filter(possible, offers)) or offers[:1]
+
+
+def _is_nvidia(name: Value[str], spec: GpuSpec) -> bool:
+    if spec.vendor.given:
+        return spec.vendor.value == "nvidia"
+    return name.value is None or not (is_other_vendor(name.value) or _TPU_NAME.fullmatch(name.value))
+
+
+def _memory(spec: GpuSpec) -> Value[float]:
+    """The least that each GPU must have. A total sets one only where the count has an upper end."""
+    most = spec.count.value.high if spec.count.value else None
+
+    def share(total: Range) -> float | None:
+        return total.low / most if total.low and most else None
+
+    bounds = (spec.memory.map(lambda memory: memory.low), spec.total_memory.map(share))
+    return max((bound for bound in bounds if bound.value), key=lambda bound: bound.value or 0, default=ABSENT)

@@ -1,0 +1,1 @@
+"""NVLink and InfiniBand wiring: bare-metal instance requests and Kubernetes ComputeDomains."""
