@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -101,6 +102,17 @@ class Finding(_Outcome):
     def location(self) -> Location:
         return _locate(self._shown_at, self._problem.label, self._problem.span)
 
+    @property
+    def origin(self) -> str | None:
+        """For rendered input, the template or overlay that it came from."""
+        return self._shown_at.document.original.origin
+
+    @property
+    def sentence(self) -> str:
+        """The message and the help, for outputs that have one text field."""
+        origin = f" (rendered from {self.origin})" if self.origin else ""
+        return f"{self.subject}: {self.message}{origin}" + (f"\nhelp: {self.help}" if self.help else "")
+
     @cached_property
     def related(self) -> tuple[Location, ...]:
         labels = self._problem.related
@@ -127,6 +139,7 @@ class Finding(_Outcome):
             "end_line": span.end_line if span else None,
             "end_column": span.end_column if span else None,
             "field": self.field,
+            "origin": self.origin,
             "related": [location.as_dict() for location in self.related],
             "fix": {"title": self.fix.title, "safe": self.fix.safe} if self.fix else None,
         }
@@ -166,6 +179,8 @@ class Report(Struct, kw_only=True):
     findings: list[Finding] = []
     unchecked: list[Unchecked] = []
     exempted: list[tuple[Finding, Exemption]] = []
+    ignored: list[Finding] = []  # by a comment; the linter only
+    baselined: list[Finding] = []  # the same, by a baseline file
     crashes: list[Crash] = []
     subjects: int = 0
     files: int = 0
@@ -178,6 +193,17 @@ class Report(Struct, kw_only=True):
 
     def count(self, severity: Severity) -> int:
         return sum(finding.severity == severity for finding in self.findings)
+
+    def set_aside(self, covered: Callable[[Finding], bool], into: list[Finding]) -> None:
+        """Move the findings that are `covered` to `into`. It is asked once about each."""
+        findings, self.findings = self.findings, []
+        for finding in findings:
+            (into if covered(finding) else self.findings).append(finding)
+
+    def absorb(self, other: Report) -> None:
+        """Add what another check found."""
+        for name in self.__struct_fields__:
+            setattr(self, name, getattr(self, name) + getattr(other, name))
 
     def as_dict(self) -> dict[str, Any]:
         return {
@@ -194,6 +220,8 @@ class Report(Struct, kw_only=True):
                 "infos": self.count("info"),
                 "unchecked": len(self.unchecked),
                 "exempted": len(self.exempted),
+                "ignored": len(self.ignored),
+                "baselined": len(self.baselined),
             },
         }
 

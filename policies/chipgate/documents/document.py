@@ -42,6 +42,8 @@ class Document:
 
     __slots__ = ("data", "partial", "source", "type_faults")
 
+    read_only: str | None = None  # why no fix may be written to it
+
     def __init__(self, data: Any, source: Source | None = None, *, partial: bool = False) -> None:
         self.data = data
         self.source = source
@@ -57,6 +59,11 @@ class Document:
     def original(self) -> Document:
         """The document that was parsed, of which this may be a view."""
         return self
+
+    @property
+    def origin(self) -> str | None:
+        """The template or overlay that this was rendered from."""
+        return None
 
     def locate(self, route: Route) -> Span | None:
         """Where the value at `route` is written; for an absent one, the key of its nearest ancestor."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +11,8 @@ from chipgate.documents.document import CannotEditError, Document, Route, Span, 
 if TYPE_CHECKING:
     from chipgate.documents.outline import Place
     from chipgate.documents.source import Source
+
+_HELM_SOURCE = re.compile(r"(?:---\s*)?# Source: ([^\r\n]+)")
 
 
 class TextDocument(Document):
@@ -32,6 +35,11 @@ class TextDocument(Document):
     def outline(self) -> Place:
         """Its offsets count from `start`."""
         return _outline(self)
+
+    @property
+    def origin(self) -> str | None:
+        match = _HELM_SOURCE.match(self.source.text, self.start, self.end)
+        return match[1] if match else None
 
     def locate(self, route: Route) -> Span:
         places = self.outline.along(route)

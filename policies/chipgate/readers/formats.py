@@ -48,11 +48,13 @@ class Format(Struct, frozen=True):
 
 
 def _is_skypilot(data: dict[str, Any]) -> bool:
+    """Helm values and other launchers have `resources` too, where a number of GPUs is a plain number."""
     resources = data.get("resources")
-    if type(resources) is not dict or _SKYPILOT_RESOURCES.isdisjoint(resources):
+    if type(resources) is not dict or not any(
+        type(resources.get(key)) in (str, dict, list) for key in _SKYPILOT_RESOURCES
+    ):
         return False
-    # Helm values have `resources` too.
-    return "run" in data or "setup" in data or _SKYPILOT_SETTINGS.issuperset(data)
+    return str in (type(data.get("run")), type(data.get("setup"))) or _SKYPILOT_SETTINGS.issuperset(data)
 
 
 def _is_bare_metal(data: dict[str, Any]) -> bool:
@@ -70,7 +72,7 @@ FORMATS = (
         (
             "google.com/",
             "nvidia.com/",
-            "chipgate/",
+            "chipgate",
             "instance-type",
             "claims",
             "resource.k8s.io",

@@ -9,7 +9,6 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
@@ -18,7 +17,7 @@ from chipgate.documents.document import Document
 from chipgate.documents.parse import parse
 from chipgate.documents.source import Source
 
-_FILE_NAMES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
+KUSTOMIZATION_NAMES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
 _BASE_NAMES = ("base", "bases")
 _LITERAL = re.compile(r"[\w.:-]+")  # anything else in a target is a regular expression or a placeholder
 # Labels and annotations that decide where and how a workload runs.
@@ -32,7 +31,7 @@ def is_kustomization(document: Document) -> bool:
     if data.get("kind") in ("Kustomization", "Component"):
         # Flux and Dapr have objects of the same kinds.
         return str(data.get("apiVersion", "kustomize.config.k8s.io/")).startswith("kustomize.config.k8s.io/")
-    return document.path.endswith(_FILE_NAMES) and Path(document.path).name in _FILE_NAMES
+    return os.path.basename(document.path) in KUSTOMIZATION_NAMES
 
 
 class _Target(Struct, frozen=True):
@@ -108,8 +107,8 @@ class Overlays:
             self._looked_from.add(absolute)
             self._look_in([folder])
             parent = _joined(folder, "..")
-            at_top = Path(folder, ".git").exists() or _absolute(parent) == absolute
-            if absolute in self._in_folder or Path(absolute).name in _BASE_NAMES:
+            at_top = os.path.exists(os.path.join(folder, ".git")) or _absolute(parent) == absolute
+            if absolute in self._in_folder or os.path.basename(absolute) in _BASE_NAMES:
                 self._look_below(_joined(folder, "overlays"))
                 if not at_top:
                     self._look_below(parent)
@@ -204,7 +203,11 @@ class Overlays:
             return []
         self._looked_in.add(absolute)
         files = self._files_beside(_joined(folder, "any"))
-        named = (path for path in files if path.endswith(_FILE_NAMES) and Path(path).name in _FILE_NAMES)
+        named = (
+            path
+            for path in files
+            if path.endswith(KUSTOMIZATION_NAMES) and os.path.basename(path) in KUSTOMIZATION_NAMES
+        )
         return [document for path in named for document in self._documents_at(path)]
 
 
@@ -252,7 +255,7 @@ def _literal(text: Any) -> str | None:
 
 
 def _joined(folder: str, name: str) -> str:
-    return os.path.normpath(Path(folder, name))
+    return os.path.normpath(os.path.join(folder, name))
 
 
 def _folder_of(path: str) -> str:

@@ -45,7 +45,7 @@ class Container(Struct, frozen=True, kw_only=True):
     # Each word of command and args, or each line or block of a script, verbatim: placeholders are left in.
     command: tuple[Value[str], ...] = ()
     entrypoint_written: bool = True  # False where the image's own entry point runs first and gets `command`
-    env: Mapping[str, Value[str]] = {}
+    env: Mapping[str, Value[str]] = {}  # verbatim too
     accelerators: tuple[Request, ...] = ()  # Kubernetes only; elsewhere every container sees the task's devices
     claims: tuple[Value[str], ...] = ()
     privileged: bool = False

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from chipgate.documents.document import Parsed
+from chipgate.documents.document import Parsed, ParseFault
 from chipgate.documents.shell.document import ScriptDocument
 from chipgate.documents.shell.script import Script
 from chipgate.documents.shell.text import Text
@@ -19,4 +19,8 @@ def parse(source: Source) -> Parsed:
     if _TEMPLATE_LINE.search(source.text):
         return Parsed([], [], unread_templates=1)
     script = Script(Text(source.text, range(len(source.text))))
-    return Parsed([ScriptDocument(script, source)], [])
+    faults = []
+    if (start := script.first_passed_over) is not None:
+        message = "the shell syntax here cannot be followed, so commands from here on may have been missed"
+        faults.append(ParseFault("unread", message, source.span(start, start + 1), source.text[start:]))
+    return Parsed([ScriptDocument(script, source)], faults)

@@ -117,7 +117,9 @@ class ScriptDocument(Document):
         named = [group for group in groups if group.name == route[1]]
         if len(route) == 2:
             return named[-1].head if named else None
-        word = dict[str | int, Text](enumerate(word for group in named for word in group.words)).get(route[2])
+        index = int(route[2])
+        group = next((group for group in named if index < group.first_index + len(group.words)), None)
+        word = group.words[index - group.first_index] if group else None
         return self.parts(word).get(route[3]) if word and len(route) > 3 else word
 
     def _extent(self, text: Text) -> tuple[int, int]:

@@ -29,7 +29,6 @@ _BLOCKS: dict[str, StepKind] = {
     "subshell": "branch",
     "command_substitution": "branch",
     "process_substitution": "branch",
-    "ERROR": "branch",
     "for_statement": "loop",
     "c_style_for_statement": "loop",
     "while_statement": "loop",
@@ -54,8 +53,9 @@ class Outline:
         self.steps: list[Step] = []
         self.substitution_ends: dict[int, int] = {}  # of `$(`, `${`, `<(` and backquotes, by where they start
         self.function_names: set[str] = set()
+        self.passed_over: list[int] = []  # where the grammar lost its way
         self._text = text
-        self._unsure_until = 0
+        self._unsure_until = self._arithmetic_until = 0
         # One byte for each character, so that the parser's offsets are ours.
         tree = Parser(_bash()).parse(_NOT_PLAIN.sub("_", text).encode("ascii") + b"\n")
         pending: list[Node | Step] = [tree.root_node]
@@ -91,9 +91,9 @@ class Outline:
                 yield from (Step("end"), Step("branch"), child)
             elif child.type == "variable_assignment" and kind in _ASSIGNMENT_HOLDERS:
                 yield from child.children
-            elif child.type == "variable_name" and kind == "for_statement":
+            elif _sets_loop_variable(kind, child):
                 yield Step("opaque", child.start_byte, child.end_byte)
-            elif kind == "pipeline" or (kind in ("list", "heredoc_redirect") and index > 0):
+            elif _is_conditional_or_forked(kind, children, index):
                 yield from (Step("branch"), child, Step("end"))
             elif child.child_count or child.is_error:
                 yield child
@@ -106,6 +106,8 @@ class Outline:
         elif node.type == "function_definition" and (name := node.child_by_field_name("name")):
             self.function_names.add(self._text[name.start_byte : name.end_byte])
         elif node.is_error and node.start_byte >= self._unsure_until:
+            strays = (child for child in children if child.is_error or not child.is_named)
+            self.passed_over.append(next(strays, node).start_byte)
             self._pass_over_heredoc(node, children)
 
     def _pass_over_heredoc(self, error: Node, children: list[Node]) -> None:
@@ -116,9 +118,22 @@ class Outline:
             self._unsure_until = closing.end() if closing else len(self._text)
 
     def _sets_by_arithmetic(self, node: Node, children: list[Node]) -> bool:
-        if not children or children[0].type not in ("((", "$(("):
+        if not children or children[0].type not in ("((", "$((") or node.start_byte < self._arithmetic_until:
             return False
+        self._arithmetic_until = node.end_byte
         return _ARITHMETIC_WRITE.search(self._text, node.start_byte, node.end_byte) is not None
+
+
+def _sets_loop_variable(parent: str, child: Node) -> bool:
+    if parent == "c_style_for_statement":
+        return child.type not in ("do_group", "compound_statement")
+    return parent == "for_statement" and child.type == "variable_name"
+
+
+def _is_conditional_or_forked(parent: str, children: list[Node], index: int) -> bool:
+    if parent in ("pipeline", "ERROR") or (parent in ("list", "heredoc_redirect") and index > 0):
+        return True
+    return index + 1 < len(children) and children[index + 1].type == "&"
 
 
 @cache

@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 
 from chipgate.documents.shell.outline import Outline, Step
-from chipgate.documents.shell.text import UNKNOWN, UNKNOWN_WORDS, Text, joined
+from chipgate.documents.shell.text import UNKNOWN, UNKNOWN_RUN, UNKNOWN_WORDS, Text, joined
 from chipgate.documents.shell.variables import Budget, Variables
 from chipgate.documents.shell.words import DECLARERS, Assignment, UnreadableError, Words
 from chipgate.documents.shell.wrappers import nested_script, unwrapped
 
 _DEEPEST_NESTING = 4
+# Seen as programs only where the grammar missed the start of their block, whose assignments then looked certain.
+_STRAY_KEYWORDS = ("then", "elif", "else", "fi", "do", "done", "esac")
 _VARIABLE_SETTERS = ("read", "readarray", "mapfile", "getopts", "let", "unset")
+_VIRTUAL_ENVIRONMENT = "/bin/activate"  # sourced by many launch scripts; it sets only PATH and the like
 _NAME = re.compile(r"[A-Za-z_]\w*+", re.ASCII)
+_TAKES_TEXT = re.compile(r"-\w*[dinNptu]")  # options of `read`, such as its prompt
 _CHANGES_VALUES = re.compile(r"-\w*[Ailnu]")
 # The carriage returns of a Windows checkout, and the comments that people put between continued lines.
 _IGNORED = re.compile(r"\r(?=\n)|`#[^`\n]*+`")
@@ -30,12 +35,20 @@ class Script:
         self._outline = Outline(self._text.value)
         self._variables = Variables(self._text.value, self._outline.steps, self._budget)
         self.held = self._variables.held
+        self._passed_over = list(self._outline.passed_over)
         self._last_read = range(0)
         self._finished = False
         for step in self._outline.steps:
             self._follow(step)
             if self._finished:
                 break
+
+    @property
+    def first_passed_over(self) -> int | None:
+        """The offset in the file from which commands may have been missed."""
+        return min(
+            (offset for start in self._passed_over for offset in self._text.offsets[start : start + 1]), default=None
+        )
 
     def _follow(self, step: Step) -> None:
         if step.kind == "command":
@@ -55,6 +68,7 @@ class Script:
         try:
             command.read()
         except UnreadableError:
+            self._passed_over.append(start)
             self._variables.forget_all()
             self._finished = not self._budget.affords([self._text[start:]])
         else:
@@ -95,20 +109,21 @@ class Script:
             nested = Script(script, self._budget, self._depth + 1)
             self.commands += nested.commands
             self.held += nested.held
-        if program in ("source", ".", "eval"):
-            self._variables.forget_all()
+        if program in ("source", ".", "eval", *_STRAY_KEYWORDS):
+            if not words[-1].value.endswith(_VIRTUAL_ENVIRONMENT):
+                self._variables.forget_all()
         elif program in _VARIABLE_SETTERS:
-            self._forget_names_in(words[1:])
+            self._forget_names_in([word for option, word in pairwise(words) if not _TAKES_TEXT.fullmatch(option.value)])
         elif program == "printf" and len(words) > 2 and words[1].value == "-v":
             self._forget_names_in(words[2:3])
         elif program == "exit":
             self._finished = self._variables.unconditional
-        elif self._outline.function_names:
-            self._variables.note_call()  # directly, through a wrapper of the script's own, or by a trap
+        elif not words[0].known or any(word.value in self._outline.function_names for word in words):
+            self._variables.note_call()
 
     def _forget_names_in(self, words: list[Text]) -> None:
         """Where the name itself is unknown, as in `read "$target"`, it may be any."""
-        if words and not words[-1].value.strip(UNKNOWN + UNKNOWN_WORDS):
+        if any(UNKNOWN_RUN.fullmatch(word.value) for word in words):
             self._variables.forget_all()
         for word in words:
             for name in _NAME.findall(word.value):

@@ -47,6 +47,7 @@ class _Repeated(Struct, frozen=True):
     time: int
     start: int
     end: int
+    in_function: bool
 
 
 class Variables:
@@ -74,7 +75,8 @@ class Variables:
         if repeats:
             self.note_call()
             end = self._length if block.kind == "function" else block.end
-            self._repeated.append(_Repeated(self._time, block.start, end))
+            in_function = block.kind == "function" or any(outer.in_function for outer in self._repeated[-1:])
+            self._repeated.append(_Repeated(self._time, block.start, end, in_function))
 
     def leave(self) -> None:
         names, repeats = self._blocks.pop()
@@ -89,6 +91,8 @@ class Variables:
 
     def forget_all(self) -> None:
         self._time = self._last_source = self._time + 1
+        if self._repeated and self._repeated[-1].in_function:
+            self._set_by_functions.add(_ANY)
 
     def forget(self, name: str) -> None:
         self._bindings.pop(name, None)

@@ -49,7 +49,7 @@ class Environment(Mapping[str, Value[str]]):
         entry = self._at.follow((self._index()[name],))
         value = entry["value"]
         if type(value.data) is str:
-            return value.text()
+            return Value(value.data, "written", value)
         return entry.unknown() if value.present or entry["valueFrom"].present else entry.derived("")
 
     def __contains__(self, name: object) -> bool:

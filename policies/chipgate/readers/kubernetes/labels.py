@@ -12,6 +12,7 @@ from chipgate.subjects.hardware import Hardware
 TPU_ACCELERATOR = "cloud.google.com/gke-tpu-accelerator"
 TPU_TOPOLOGY = "cloud.google.com/gke-tpu-topology"
 SLICE_TOPOLOGY = "cloud.google.com/gke-tpu-slice-topology"
+GPU_ACCELERATOR = "cloud.google.com/gke-accelerator"
 COMPUTE_CLASS = "cloud.google.com/compute-class"
 INSTANCE_TYPES = ("node.kubernetes.io/instance-type", "beta.kubernetes.io/instance-type")
 
@@ -19,7 +20,7 @@ HARDWARE_FIELDS = {
     **dict.fromkeys(INSTANCE_TYPES, "machine_type"),
     TPU_ACCELERATOR: "tpu",
     TPU_TOPOLOGY: "topology",
-    "cloud.google.com/gke-accelerator": "gpu",
+    GPU_ACCELERATOR: "gpu",
     "cloud.google.com/gke-accelerator-count": "gpus_per_machine",
     "cloud.google.com/gke-gpu-partition-size": "partition",
     "cloud.google.com/gke-gpu-sharing-strategy": "sharing",
@@ -36,7 +37,7 @@ _ALL_UNKNOWN: dict[str, Any] = dict.fromkeys((*HARDWARE_FIELDS.values(), "slice_
 # The chart's matchConditions say the same in CEL.
 _ACCELERATOR_KEYS = (
     "cloud.google.com/gke-tpu-",
-    "cloud.google.com/gke-accelerator",
+    GPU_ACCELERATOR,
     "cloud.google.com/gke-gpu-",
     "nvidia.com/",
     COMPUTE_CLASS,

@@ -30,8 +30,7 @@ class _Generated(DocumentView):
 
     __slots__ = ()
 
-    def splices(self, route: Route, value: Any) -> list[Splice]:
-        raise CannotEditError("Terraform wrote this file; change the configuration and plan again")
+    read_only = "Terraform wrote this file; change the configuration and plan again"
 
 
 def read(root: Node, reading: Reading) -> list[Subject]:

@@ -1,0 +1,5 @@
+import sys
+
+from chipgate_cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,1 @@
+"""Ways to switch the linter on over findings that already exist."""

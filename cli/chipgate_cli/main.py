@@ -1,0 +1,64 @@
+"""Finds the command and runs it. Only that command's module is imported, since a linter starts on every commit."""
+
+from __future__ import annotations
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+import chipgate
+from chipgate.errors import ChipgateError
+from chipgate_cli.terminal import complain
+
+COMMANDS = {
+    "check": "check files and folders",
+    "fix": "write the fixes that findings offer",
+    "describe": "say what a TPU or GPU machine is, and how to select it",
+    "rules": "list the rules",
+    "explain": "say what a rule checks and why, with examples",
+    "test": "run the good and bad examples of rules",
+    "schema": "print the JSON Schema of chipgate.yaml",
+    "audit": "report what enforcement would refuse in a live cluster",
+    "serve": "run the admission webhook",
+}
+USAGE_ERROR = 2
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        code = _dispatch(sys.argv[1:] if argv is None else list(argv))
+        sys.stdout.flush()
+    except ChipgateError as error:
+        complain(str(error))
+        return USAGE_ERROR
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python's last flush fails again
+        return 141
+    return code
+
+
+def _dispatch(argv: list[str]) -> int:
+    name = argv[0] if argv and argv[0] in COMMANDS else _ask_for_command(argv)
+    command = import_module(f"chipgate_cli.commands.{name}")
+    parser = argparse.ArgumentParser(prog=f"chipgate {name}", description=command.__doc__, allow_abbrev=False)
+    command.add_arguments(parser)
+    code: int = command.run(parser.parse_intermixed_args(argv[1:]))
+    return code
+
+
+def _ask_for_command(argv: list[str]) -> str:
+    """Prints the help, the version or what is wrong, and exits."""
+    parser = argparse.ArgumentParser(prog="chipgate", description="Refuses TPU and GPU jobs that cannot run.")
+    parser.add_argument("--version", action="version", version=f"chipgate {chipgate.__version__}")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    return str(parser.parse_args(argv[:1]).command)

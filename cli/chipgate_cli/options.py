@@ -1,0 +1,69 @@
+"""The options that several commands share: which policy, and which target."""
+
+from __future__ import annotations
+
+import argparse
+import os
+
+from chipgate.cluster.facts import ClusterFacts
+from chipgate.engine.checker import Checker
+from chipgate.policy.plugins import default_policy
+from chipgate.policy.settings import Policy
+
+POLICY_NAMES = ("chipgate.yaml", "chipgate.yml")
+
+
+def add_policy_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--config", metavar="FILE", help="the policy file (default: the nearest chipgate.yaml)")
+    parser.add_argument(
+        "--no-plugins", action="store_true", help="load no site rules, from the policy or from packages"
+    )
+
+
+def add_version_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--gke-version", metavar="V", help="the target's GKE version, such as 1.35.2-gke.1842000")
+    parser.add_argument("--driver-version", metavar="V", help="the target's NVIDIA driver, such as 580.82.07")
+
+
+def add_target_options(parser: argparse.ArgumentParser) -> None:
+    add_version_options(parser)
+    parser.add_argument("--namespace", "-n", metavar="N", help="the namespace of objects that name none")
+    target = parser.add_mutually_exclusive_group()
+    target.add_argument(
+        "--cluster",
+        metavar="PATH",
+        action="append",
+        help="the target's pools and queues: kubectl's output, a blueprint, a plan, a script or a fleet (repeatable)",
+    )
+    target.add_argument("--context", metavar="NAME", help="read the same from a live cluster of your kubeconfig")
+
+
+def chosen_policy(arguments: argparse.Namespace, folder: str = ".") -> Policy:
+    path = arguments.config or nearest_file(POLICY_NAMES, folder)
+    if path is None:
+        return default_policy(plugins=not arguments.no_plugins)
+    from chipgate.policy.file import load_policy
+
+    return load_policy(path, plugins=not arguments.no_plugins, discovered=not arguments.config)
+
+
+def chosen_checker(arguments: argparse.Namespace, folder: str = ".") -> Checker:
+    policy = chosen_policy(arguments, folder)
+    facts = ClusterFacts()
+    if arguments.cluster:
+        from chipgate.cluster.load import load_cluster
+
+        facts = load_cluster(arguments.cluster, policy.catalog)
+    return Checker(policy, cluster=facts.with_versions(arguments.gke_version, arguments.driver_version))
+
+
+def nearest_file(names: tuple[str, ...], folder: str = ".") -> str | None:
+    """A file of one of these names, in `folder` or the nearest folder above it."""
+    folder = os.path.abspath(folder)
+    while True:
+        for name in names:
+            if os.path.isfile(path := os.path.join(folder, name)):
+                return os.path.relpath(path)
+        folder, below = os.path.dirname(folder), folder
+        if folder == below:
+            return None

@@ -1,0 +1,1 @@
+"""A module per report format, each with `render(report, ...)`."""

@@ -1,0 +1,46 @@
+"""JUnit XML: errors fail, unchecked items are skipped, and warnings pass with their text."""
+
+from __future__ import annotations
+
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from chipgate.policy.settings import Policy
+from chipgate.report import Finding, Report, Unchecked
+from chipgate_cli.output.text import closing_lines
+from chipgate_cli.terminal import Paint, printable
+
+
+def render(report: Report, policy: Policy) -> str:
+    root = Element("testsuites")
+    suite = SubElement(root, "testsuite", name="chipgate")
+    for finding in report.findings:
+        case = _case(suite, finding)
+        if finding.severity == "error":
+            detail = SubElement(case, "failure", type=finding.rule, message=printable(finding.message))
+        else:
+            detail = SubElement(case, "system-out")
+        detail.text = "\n".join(map(printable, f"{finding.severity}: {finding.sentence}".split("\n")))
+    for item in report.unchecked:
+        SubElement(_case(suite, item), "skipped", message=printable(item.reason))
+    if not len(suite):
+        # Many CI systems take a report with no test for a broken one.
+        case = SubElement(suite, "testcase", classname="chipgate", name="check")
+        SubElement(case, "system-out").text = "\n".join(closing_lines(report, Paint(False)))
+    counts = {"tests": len(suite), "failures": report.count("error"), "errors": 0, "skipped": len(report.unchecked)}
+    suite.attrib |= {name: str(number) for name, number in counts.items()}
+    indent(root)
+    encoded: bytes = tostring(root, encoding="us-ascii", xml_declaration=True)
+    return encoded.decode() + "\n"
+
+
+def _case(suite: Element, item: Finding | Unchecked) -> Element:
+    place = f"line {item.line}" if item.line else item.field
+    case = SubElement(
+        suite,
+        "testcase",
+        classname=printable(item.path or item.namespace or "cluster"),
+        name=printable(f"{item.rule}: {item.subject}, {place}"),
+    )
+    if item.path and item.line:
+        case.attrib |= {"file": printable(item.path), "line": str(item.line)}
+    return case

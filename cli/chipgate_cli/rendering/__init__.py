@@ -1,0 +1,1 @@
+"""`--render`: checks what Helm and kustomize make, and points at what it was made from."""
