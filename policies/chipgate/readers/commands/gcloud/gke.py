@@ -11,6 +11,7 @@ from chipgate.documents.node import ABSENT, Value
 from chipgate.readers.commands.flags import Flags
 from chipgate.readers.commands.gcloud.node_pool import node_pool
 from chipgate.subjects.pool import Cluster, Placement, Pool
+from chipgate.subjects.subject import Feature
 
 _CLUSTER_FEATURES = {
     "--enable-managed-mldiagnostics": "ml-diagnostics",
@@ -25,6 +26,7 @@ class Gke:
         self._positions: dict[str | None, int] = {}  # in `clusters`, of those that one command created
         self._versions: dict[str | None, Value[str]] = {}
         self._policy_topologies: dict[str | None, Value[str]] = {}
+        self._policy_modes: dict[str | None, Value[str]] = {}
 
     def cluster_command(self, verb: str, flags: Flags, name: str) -> Iterator[Pool]:
         if verb in ("create", "create-auto"):
@@ -43,6 +45,7 @@ class Gke:
 
     def add_policy(self, flags: Flags, name: str) -> None:
         _remember(self._policy_topologies, name, flags["--accelerator-topology"].name())
+        _remember(self._policy_modes, name, flags["--accelerator-topology-mode"].text().map(str.lower))
 
     def _create(self, flags: Flags, name: str, *, autopilot: bool) -> Cluster:
         cluster = Cluster(
@@ -85,16 +88,25 @@ class Gke:
         version = flags["--node-version"].name()
         if version.absent or version.value == "-":
             version = cluster_version
-        return node_pool(flags, name, version, self._placement(flags))
+        pool = node_pool(flags, name, version, self._placement(flags))
+        mode = self._policy_modes.get(_policy_key(flags), ABSENT)
+        if mode.value in ("provision_only", "provision-only"):  # the pool's cubes are joined into slices later
+            return replace(pool, features=(*pool.features, Feature("super-slicing", mode.at, implied=True)))
+        return pool
 
     def _placement(self, flags: Flags) -> Placement:
         policy = flags["--placement-policy"]
         if not policy.present:
             return Placement(policy_name=policy.name())
-        topology = self._policy_topologies.get(_key(policy.data.rpartition("/")[2]), policy.unknown())
+        topology = self._policy_topologies.get(_policy_key(flags), policy.unknown())
         if self._catalog.gpus.machine(flags["--machine-type"].name().value or ""):
             topology = ABSENT  # an NVLink shape
         return Placement(policy_name=policy.name(), policy_topology=topology)
+
+
+def _policy_key(flags: Flags) -> str | None:
+    policy = flags["--placement-policy"]
+    return _key(policy.data.rpartition("/")[2]) if policy.present else None
 
 
 def _key(name: str) -> str | None:
