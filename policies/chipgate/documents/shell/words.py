@@ -11,6 +11,7 @@ from chipgate.documents.shell.text import UNKNOWN, UNKNOWN_WORDS, Text
 
 DECLARERS = ("export", "readonly", "declare", "typeset", "local")
 
+_LONGEST_STAND_IN = 100  # or nested substitutions would each repeat all that they hold
 _BLANKS = re.compile(r"(?:[ \t]|\\\n)*+")
 _ARRAY_BLANKS = re.compile(r"(?:[ \t\n]|\\\n|#.*)*+")
 _REDIRECTION = re.compile(r"(?:\d{0,4}(?:<<<|<<-?|<[&>]?|>[>&|]?)|&>>?)(?!\()")
@@ -143,9 +144,9 @@ class Words:
             return Part(stand_in, plain[1] or plain[2], quoted, every_element=bool(plain[3]))
         if start in self._ends:
             fallback = _WITH_FALLBACK.match(script, start)
-            return Part(
-                self._advance(self._ends[start] - start).hidden(mark), fallback[1] if fallback else None, quoted
-            )
+            self.position = self._ends[start]
+            stand_in = self._text[start : min(self.position, start + _LONGEST_STAND_IN)].hidden(mark)
+            return Part(stand_in, fallback[1] if fallback else None, quoted)
         if self._take(_SPECIAL):
             return Part(self._text[start : self.position].hidden(mark), quoted=quoted)
         if script.startswith(("$(", "${", "$["), start):
