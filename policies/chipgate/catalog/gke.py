@@ -13,13 +13,14 @@ from chipgate.values.gke_version import Floor
 class GkeFeature(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     title: str
     gke: Floor = Floor()
-    # Floors that replace `gke` on some hardware, by machine type or under the key `tpu`.
+    # Floors that replace `gke` on some hardware, by machine type or under the keys `tpu` and `gpu`.
     on_hardware: dict[str, Floor] = {}
     otherwise: str = ""  # what to do on a cluster that cannot be upgraded
     source: str
 
-    def floor(self, machine_type: str | None = None, *, tpu: bool = False) -> Floor:
-        return self.on_hardware.get("tpu" if tpu else machine_type or "", self.gke)
+    def floor(self, *hardware: str | None) -> Floor:
+        """The floor for the first of these keys that has one of its own."""
+        return next((self.on_hardware[key] for key in hardware if key in self.on_hardware), self.gke)
 
 
 class GkeTable:

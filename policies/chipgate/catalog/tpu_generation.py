@@ -79,7 +79,9 @@ class Machine(Struct, frozen=True, eq=False):
 
     def builds(self, topology: Topology) -> bool:
         """Whether machines of this type can make up a slice of that shape, if the generation has it."""
-        return topology == self.alone or (self.joins and topology.chips > self.chips)
+        return topology == self.alone or (
+            self.joins and topology.chips > self.chips and not topology.chips % self.chips
+        )
 
 
 class Slice(Struct, frozen=True, eq=False):
@@ -118,6 +120,9 @@ class Generation:
         if len(counts) != 1:
             raise ValueError(f"{name}: needs at least one shape, and the same number of dimensions in all")
         self.dimensions = counts.pop()
+        for shape in (*self.listed_shapes, *([CUBE] if facts.cubes else [])):
+            if not self.slices(shape):
+                raise ValueError(f"{name}: none of its machines can build {shape}")
 
     def __repr__(self) -> str:
         return f"Generation({self.name})"
@@ -143,7 +148,7 @@ class Generation:
         if not self.may_have(topology):
             return ()
         if not self.machines:
-            return (Slice(self, topology, None, self.listed_shapes[0].chips),)
+            return tuple(Slice(self, topology, None, smallest.chips) for smallest in self.listed_shapes[:1])
         machines = sorted((m for m in self.machines if m.builds(topology)), key=lambda machine: machine.chips)
         return tuple(Slice(self, topology, machine, machine.chips) for machine in machines)
 

@@ -69,7 +69,7 @@ def intended_topology(text: str) -> Topology | None:
 def why_refused(text: str) -> str:
     """What is wrong with the spelling of a text that `parse_topology` refuses."""
     if intended_topology(text) is None:
-        return "a topology is positive whole numbers joined by x, such as 4x8 or 4x4x8"
+        return "it must be positive whole numbers joined by x, such as 4x8 or 4x4x8"
     if any(character.isspace() for character in text):
         return "it holds white space"
     if stranger := next((character for character in text if character not in "0123456789x"), None):

@@ -54,7 +54,8 @@ gpudirect:
   source: https://docs.cloud.google.com/kubernetes-engine/docs/how-to/gpu-bandwidth-gpudirect-tcpx
 gke-sandbox:
   title: GKE Sandbox with GPUs
-  gke: {since: [1.29.2-gke.1108000]}
+  on_hardware:
+    gpu: {since: [1.29.2-gke.1108000]}
   source: &gpus https://docs.cloud.google.com/kubernetes-engine/docs/how-to/gpus
 ubuntu:
   title: the Ubuntu node image

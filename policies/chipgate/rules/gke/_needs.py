@@ -51,22 +51,22 @@ def feature_needs(subject: Accelerated | Cluster, context: Context) -> Iterator[
         features.append(Feature("ubuntu", subject.image_type.at))
     if not features:
         return
-    machine_type = _gpu_machine_type(subject, context) if isinstance(subject, Accelerated) and not plan else None
+    machine_type, kind = (None, "tpu") if plan else _gpu_keys(subject, context)
     for feature in features:
         if entry := context.catalog.gke.feature(feature.name):
-            floor = entry.floor(machine_type, tpu=plan is not None)
             title = f"{entry.title} on {machine_type}" if machine_type in entry.on_hardware else entry.title
-            yield Need(title, floor, feature.at, feature.implied, entry.otherwise)
+            yield Need(title, entry.floor(machine_type, kind), feature.at, feature.implied, entry.otherwise)
 
 
-def _gpu_machine_type(subject: Accelerated, context: Context) -> str | None:
-    """The machine type; where only the GPU is named, its largest, which is the one with GPUDirect."""
-    gpu = context.derive(gpu_hardware)
+def _gpu_keys(subject: Accelerated | Cluster, context: Context) -> tuple[str | None, str | None]:
+    """The machine type, and `gpu` if there is one. A GPU that is named alone stands for its machine with GPUDirect."""
+    gpu = None if isinstance(subject, Cluster) else context.derive(gpu_hardware)
+    if gpu is None or gpu.model is None or not gpu.on_google:
+        return None, None
     if gpu.machine:
-        return gpu.machine.plain_name
-    machines = context.catalog.gpus.machines_with(gpu.model.label) if gpu.model and gpu.on_google else ()
-    with_floors = [machine for machine in machines if machine.family.gpudirect]
-    return with_floors[-1].plain_name if with_floors else None
+        return gpu.machine.plain_name, "gpu"
+    machines = context.catalog.gpus.machines_with(gpu.model.label)
+    return next((machine.name for machine in machines if machine.family.gpudirect), None), "gpu"
 
 
 def _tpu_features(workload: Workload, plan: Plan) -> Iterator[Feature]:

@@ -46,6 +46,7 @@ def min_version(subject: Accelerated | Cluster, context: Context) -> Outcomes:
     autopilot = (isinstance(subject, Cluster) and subject.autopilot) or bool(context.cluster.autopilot)
     needs = [need for need in _needs(subject, context) if need.floor.minimums(autopilot=autopilot)]
     if not needs:
+        yield from _hardware_unknown(subject)
         return
     version = context.gke_version
     if version.value is None:
@@ -58,13 +59,22 @@ def min_version(subject: Accelerated | Cluster, context: Context) -> Outcomes:
             yield from _broken(needs[0], version, releases)
 
 
+def _hardware_unknown(subject: Accelerated | Cluster) -> Outcomes:
+    if isinstance(subject, Accelerated):
+        hardware = subject.hardware
+        names = [name for name in (hardware.machine_type, hardware.tpu, hardware.tpu_type, hardware.gpu) if name.given]
+        if names and all(name.unknown for name in names):
+            yield Undecided("the accelerator is not known, so neither is the GKE version that it needs", names[0].at)
+
+
 def _needs(subject: Accelerated | Cluster, context: Context) -> list[Need]:
     needs = list(feature_needs(subject, context))
     if isinstance(subject, Cluster) or (own := context.derive(accelerator_need)) is None:
         return needs
     plan = context.derive(tpu_plan)
-    recommended = plan.generation.facts.recommended_gke if plan and plan.generation else None
-    return [replace(own, floor=recommended) if recommended and context.option(_ID, "recommended") else own, *needs]
+    if plan and plan.generation:
+        own = replace(own, floor=plan.generation.floor(recommended=context.option(_ID, "recommended")))
+    return [own, *needs]
 
 
 def _judged(needs: list[Need], version: Value[str], releases: GkeRange, *, autopilot: bool) -> Outcomes:

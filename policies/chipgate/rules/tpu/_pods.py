@@ -42,6 +42,11 @@ def overrides_bounds(workload: Workload) -> bool:
     return sets_variable(workload, *_BOUNDS_VARIABLES)
 
 
+def names_own_peers(workload: Workload) -> bool:
+    """Whether the pods list the slice's workers themselves, in which case those need not be one Job's."""
+    return sets_variable(workload, "TPU_WORKER_HOSTNAMES")
+
+
 def configures_multislice(workload: Workload) -> bool:
     return sets_variable(workload, *_MULTISLICE_VARIABLES)
 

@@ -1,16 +1,19 @@
 from __future__ import annotations
 
+import re
+
 from chipgate.catalog.tpus import TpuTable
 from chipgate.documents.node import Node, Value
 from chipgate.errors import nearest
 from chipgate.fixes import Edit, Fix
 from chipgate.rules.context import Context
 from chipgate.rules.rule import Example, Outcomes, Problem, Undecided, rule
-from chipgate.rules.tpu._plan import also, either, place, tpu_plan
+from chipgate.rules.tpu._plan import Plan, also, either, place, tpu_plan
 from chipgate.subjects.hardware import Accelerated
 from chipgate.subjects.pool import Pool
 from chipgate.subjects.workload import Workload
 
+_FUTURE_LABEL = r"tpu\d+[a-z]?"  # the form that GKE's autoscaler takes for a new generation
 _IF_NEW = "if it is new, add it under `catalog` in the policy file"
 
 
@@ -43,7 +46,7 @@ def accelerator_valid(subject: Accelerated, context: Context) -> Outcomes:
     elif label.value is not None and table.generation(label.value) is None:
         yield _bad_label(label.value, label, place(label, subject), table)
     elif machine_type.value is not None:
-        yield from _bad_machine(machine_type.value, subject, context)
+        yield from _bad_machine(machine_type.value, subject, plan, context)
     elif plan.named_by.given:
         yield Undecided("the TPU type is not known", place(plan.named_by, subject))
 
@@ -71,21 +74,25 @@ def _bad_label(text: str, label: Value[str], at: Node, table: TpuTable) -> Probl
             f"{text[:60]} is a GPU, not a TPU", at, help="select a GPU with cloud.google.com/gke-accelerator"
         )
     meant = next(iter(table.split_name(text)[0] or table.split_name(f"{text}-")[0]), None)
-    return _not_in_catalog("TPU accelerator", text, at, meant.label if meant else nearest(text, table.labels))
+    alike = None if re.fullmatch(_FUTURE_LABEL, text) else nearest(text, table.labels)
+    return _not_in_catalog("TPU accelerator", text, at, meant.label if meant else alike)
 
 
-def _bad_machine(text: str, subject: Accelerated, context: Context) -> Outcomes:
+def _bad_machine(text: str, subject: Accelerated, plan: Plan, context: Context) -> Outcomes:
     table, hardware = context.catalog.tpus, subject.hardware
     at = place(hardware.machine_type, subject)
     related = also(hardware.tpu if hardware.tpu.given else hardware.topology, "the TPU is chosen here")
     wanted = table.generation(hardware.tpu.value or "")
-    help = f"use {either(machine.name for machine in wanted.machines)}" if wanted else "use a TPU machine type"
+    names = [machine.name for machine in wanted.machines] if wanted else []
+    help = f"use {either(names)}" if names else "use a TPU machine type"
     if machine := table.machine(text):
         message = f"{text} machines have {machine.generation.label}, but the accelerator label is {hardware.tpu.value}"
         yield Problem(message, at, help=f"{help}, or the label {machine.generation.label}", related=related)
+    elif not (table.is_tpu_machine(text) or hardware.tpu.value or hardware.topology.value or plan.pod_chips.value):
+        return  # only a placeholder, or a request for 0, brought TPUs up
     elif context.catalog.gpus.size_of(text) is None:
         yield _not_in_catalog("TPU machine type", text, at, nearest(text, table.machines))
-    elif not isinstance(subject, Workload) or subject.tpus.value != 0:
+    else:
         yield Problem(f"{text} machines have no TPU", at, help=help, related=related)
 
 

@@ -23,7 +23,7 @@ def _examples() -> tuple[Example, Example]:
     "tpu-chips-per-pod",
     on=(Workload, Pool),
     accelerator="tpu",
-    quiet_after=("tpu-topology-divisible",),
+    quiet_after=("tpu-topology-divisible", "tpu-shorthand"),
     examples=_examples,
 )
 def chips_per_pod(subject: Accelerated, context: Context) -> Outcomes:

@@ -1,11 +1,11 @@
 from __future__ import annotations
 
-from chipgate.documents.node import NOWHERE, Value
+from chipgate.documents.node import Value
 from chipgate.fixes import Edit, Fix
 from chipgate.rules.context import Context
 from chipgate.rules.rule import Example, Outcomes, Problem, Undecided, rule
 from chipgate.rules.tpu._plan import Plan, also, counted, host_sizes, place, tpu_plan
-from chipgate.rules.tpu._pods import overrides_bounds
+from chipgate.rules.tpu._pods import names_own_peers, overrides_bounds
 from chipgate.subjects.hardware import Accelerated
 from chipgate.subjects.pool import Pool
 from chipgate.subjects.workload import Count, Layout, Workload
@@ -37,7 +37,8 @@ def host_count(subject: Accelerated, context: Context) -> Outcomes:
 
     Single-host slices take any number of pods and nodes. A Deployment or StatefulSet may fill several slices, and gets
     a warning if it leaves one partly filled. Pods that override `TPU_HOST_BOUNDS` or the like may mean to use part of a
-    slice: a job of those gets a warning, and a Deployment passes.
+    slice, and those that set `TPU_WORKER_HOSTNAMES` may share it with other jobs: a job of those gets a warning, and a
+    Deployment passes.
 
     Source: https://docs.cloud.google.com/kubernetes-engine/docs/how-to/tpus
     """
@@ -61,7 +62,7 @@ def _pods(workload: Workload, plan: Plan) -> Outcomes:
         return
     if plan.pod_chips.value not in (None, plan.per_host):
         return
-    deliberate = overrides_bounds(workload)
+    deliberate = overrides_bounds(workload) or (pods < hosts and names_own_peers(workload))
     if (deliberate and not layout.gang) or (pods % hosts == 0 and (layout.several_slices or not layout.gang)):
         return
     counts = _counts_to_change(layout, hosts, too_few=pods < hosts)
@@ -82,8 +83,8 @@ def _counts_to_change(layout: Layout, hosts: int, *, too_few: bool) -> list[Coun
     return [
         count
         for count in layout.counts
-        if count.value.at is not NOWHERE
-        and count.value.value != hosts + count.offset
+        if count.value.value != hosts + count.offset
+        and not (count.value.absent and layout.indexed.value is False)
         and not (too_few and (count.value.value or 0) > hosts + count.offset)
     ]
 

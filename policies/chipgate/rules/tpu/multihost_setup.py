@@ -5,7 +5,7 @@ from chipgate.fixes import Edit, Fix
 from chipgate.rules.context import Context
 from chipgate.rules.rule import Example, Outcomes, Problem, rule
 from chipgate.rules.tpu._plan import Plan, also, place, tpu_plan
-from chipgate.rules.tpu._pods import NODE_POOL_LABEL, overrides_bounds, sets_variable
+from chipgate.rules.tpu._pods import NODE_POOL_LABEL, names_own_peers, overrides_bounds
 from chipgate.subjects.pod import Pod
 from chipgate.subjects.workload import Workload
 
@@ -48,7 +48,7 @@ def multihost_setup(workload: Workload, context: Context) -> Outcomes:
     if plan is None or not plan.multi_host or plan.pod_chips.value is None or layout.pods.value != plan.hosts:
         return
     problems = [*_completions(workload, plan), *_exclusive_placement(workload, pod, plan)]
-    if (naming := list(_names(workload, pod, plan))) and not sets_variable(workload, "TPU_WORKER_HOSTNAMES"):
+    if (naming := list(_names(workload, pod, plan))) and not names_own_peers(workload):
         problems += naming
     if problems and not overrides_bounds(workload):
         yield from problems

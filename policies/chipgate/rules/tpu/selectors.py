@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from chipgate.fixes import Edit, Fix
 from chipgate.rules.context import Context
-from chipgate.rules.rule import Example, Outcomes, Problem, Undecided, rule
+from chipgate.rules.rule import Example, Label, Outcomes, Problem, Undecided, rule
 from chipgate.rules.tpu._plan import Plan, also, either, place, tpu_plan
 from chipgate.subjects.pod import Pod
 from chipgate.subjects.workload import Workload
@@ -47,17 +47,13 @@ def selectors(workload: Workload, context: Context) -> Outcomes:
         yield from _several_topologies(pod)
     if (hardware.tpu.given and hardware.topology.given) or (plan := context.derive(tpu_plan)) is None:
         return
-    selected = {*pod.selector, *(requirement.key.value or "" for term in pod.terms for requirement in term)}
-    missing = [
-        key
-        for key, value in ((_ACCELERATOR, hardware.tpu), (_TOPOLOGY, hardware.topology))
-        if not value.given and (key not in selected or workload.alternatives)
-    ]
-    if not missing or workload.pools or _skips_check(pod) or _formed_later(workload, pod, selected):
+    if workload.pools or _skips_check(pod) or _formed_later(workload, pod):
         return
+    labels = {_ACCELERATOR: hardware.tpu, _TOPOLOGY: hardware.topology}
+    missing = [key for key, value in labels.items() if not value.given]
     if workload.queue:
         yield Undecided("Kueue may add the TPU selectors on admission", workload.queue.at)
-    elif not pod.complete or workload.tpus.unknown or "" in selected:
+    elif workload.tpus.unknown or any(labels[key].unknown for key in missing):
         yield Undecided("the TPU selectors may be supplied elsewhere", place(workload.tpus, workload))
     else:
         yield _missing(workload, pod, plan, missing)
@@ -67,25 +63,28 @@ def _skips_check(pod: Pod) -> bool:
     return _SKIP_CHECK in pod.annotations and pod.annotations[_SKIP_CHECK].value != "false"
 
 
-def _formed_later(workload: Workload, pod: Pod, selected: set[str]) -> bool:
-    keys = (*selected, *pod.annotations, *pod.labels)
+def _formed_later(workload: Workload, pod: Pod) -> bool:
+    required = (requirement.key.value or "" for term in pod.terms for requirement in term)
+    keys = (*pod.selector, *required, *pod.annotations, *pod.labels)
     return workload.hardware.slice_topology.given or any(key.startswith(_FORMED_LATER) for key in keys)
 
 
 def _several_topologies(pod: Pod) -> Outcomes:
     if _TOPOLOGY in pod.selector:
         return
-    for term in pod.terms:
-        for requirement in term:
-            if requirement.key.value == _TOPOLOGY and requirement.operator.value == "In":
-                shapes = list(dict.fromkeys(shape.value[:20] for shape in requirement.values if shape.value))
-                if len(shapes) > 1:
-                    yield Problem(
-                        f"the affinity offers {len(shapes)} topologies, but GKE admits a TPU pod with only one",
-                        requirement.at,
-                        help=f"keep one of {either(shapes[:8])}; a ComputeClass can list fallbacks",
-                    )
-                    return
+    for requirement in (requirement for term in pod.terms for requirement in term):
+        if requirement.key.value != _TOPOLOGY or requirement.operator.value != "In":
+            continue
+        offered = {shape.value[:20]: shape.at for shape in requirement.values if shape.value}
+        if len(offered) > 1:
+            shown = list(offered)[:8]
+            yield Problem(
+                f"the affinity offers {len(offered)} topologies, but GKE admits a TPU pod with only one",
+                requirement.at,
+                help=f"keep one of {either(shown)}; a ComputeClass can list fallbacks",
+                related=tuple(Label(offered[shape], "offered") for shape in shown),
+            )
+            return
 
 
 def _missing(workload: Workload, pod: Pod, plan: Plan, missing: list[str]) -> Problem:
@@ -93,7 +92,7 @@ def _missing(workload: Workload, pod: Pod, plan: Plan, missing: list[str]) -> Pr
     known = {key: settled[key] for key in missing if settled[key]}
     lines = " and ".join(f"{key}: {known[key]}" if key in known else key for key in missing)
     edits = tuple(Edit(workload.selectors_at[key], value) for key, value in known.items())
-    fixable = edits and not workload.alternatives and not workload.hardware.distant
+    fixable = edits and not workload.alternatives
     return Problem(
         f"the pod asks for TPU chips, but does not select {' or '.join(missing)}",
         workload.selectors_at,

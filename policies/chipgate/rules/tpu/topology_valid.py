@@ -51,13 +51,13 @@ def topology_valid(subject: Accelerated, context: Context) -> Outcomes:
             yield problem
     elif text.unknown:
         yield Undecided("the topology is not known", place(text, subject))
-    elif text is not subject.hardware.tpu_type:
+    elif text is not subject.hardware.tpu_type and not (isinstance(subject, Pool) and text.value == ""):
+        # An empty value is how Terraform and its modules say that a pool has no topology.
         yield from _misspelt(text, place(text, subject), plan)
 
 
 def _misspelt(text: Value[str], at: Node, plan: Plan) -> Outcomes:
-    # An empty value is how Terraform and its modules say that a pool has no topology.
-    if not text.value or exceeds_limit(text.value):
+    if text.value is None or exceeds_limit(text.value):
         return
     meant = intended_topology(text.value)
     yield Problem(

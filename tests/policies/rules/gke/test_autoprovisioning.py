@@ -1,0 +1,78 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.support import tpu_oracle as oracle
+from tests.support.checking import check_files, fired
+from tests.support.manifests import (
+    gpu_spec,
+    pod,
+    tpu_spec,
+)
+from tests.support.tpu_findings import (
+    said,
+    unchecked,
+    verdicts,
+)
+
+RULE = "gke-autoprovisioning"
+ON = {"cluster": {"autoprovisioning": True}}
+T4 = pod(gpu_spec("nvidia-tesla-t4"))
+CREATE = "gcloud container clusters create lab --cluster-version=1.29.7-gke.1104000\n"
+UPDATE = "gcloud container clusters update lab --enable-autoprovisioning\n"
+
+
+@pytest.mark.proves("gke-autoprovisioning")
+@given(oracle.slices(), oracle.releases(), st.booleans())
+def test_warns_between_the_two_floors(real, release, on):
+    found = verdicts(real.job(), gke_version=oracle.release_text(release), policy={"cluster": {"autoprovisioning": on}})
+    assert ((RULE, "warning") in found) == (on and real.family.floor <= release < real.family.autoprovisioned)
+
+
+def test_an_accelerator_that_it_cannot_create():
+    assert said(pod(gpu_spec("nvidia-l4")), gke_version="1.27.2-gke.1200", policy=ON) == [
+        "warning gke-autoprovisioning at gke-accelerator: node auto-provisioning supports nvidia-l4 on GKE "
+        "1.28 or later, but the cluster runs 1.27.2-gke.1200",
+        "help: upgrade the cluster, or create the node pool by hand",
+    ]
+
+
+def test_no_driver():
+    assert said(T4, gke_version="1.30.1-gke.1155999", policy=ON) == [
+        "warning gke-autoprovisioning at gke-accelerator: on GKE 1.30.1-gke.1155999, auto-provisioned "
+        "nvidia-tesla-t4 nodes get no driver; one is installed by default on 1.30.1-gke.1156000 or later",
+        "help: add cloud.google.com/gke-gpu-driver-version: default to nodeSelector",
+    ]
+    assert verdicts(T4, gke_version="1.30.1-gke.1156000", policy=ON) == set()
+    assert verdicts(T4, gke_version="1.29", policy={"cluster": {"autoprovisioning": True, "autopilot": True}}) == set()
+
+
+def test_a_selected_driver_settles_it():
+    spec = gpu_spec("nvidia-tesla-t4")
+    spec["nodeSelector"]["cloud.google.com/gke-gpu-driver-version"] = "default"
+    assert verdicts(pod(spec), gke_version="1.29", policy=ON) == set()
+
+
+@pytest.mark.parametrize(
+    ("path", "script", "facts", "warns"),
+    [
+        ("app/cluster.sh", CREATE + UPDATE, {}, True),
+        ("app/cluster.sh", UPDATE, {"gke_version": "1.29"}, True),
+        ("app/cluster.sh", CREATE + UPDATE, {"gke_version": "1.33"}, False),
+        ("app/cluster.sh", CREATE + UPDATE, {"policy": {"cluster": {"autoprovisioning": False}}}, False),
+        ("app/cluster.sh", CREATE, {}, False),
+        ("elsewhere/cluster.sh", CREATE + UPDATE, {}, False),
+    ],
+)
+def test_a_cluster_defined_beside_the_workload(path, script, facts, warns):
+    report = check_files({"app/pod.json": json.dumps(T4), path: script}, **facts)
+    assert ((RULE, "warning") in fired(report)) == warns
+
+
+def test_an_unknown_version_is_unchecked():
+    assert unchecked(pod(tpu_spec()), RULE, policy=ON) == [
+        "gke-tpu-accelerator: auto-provisioning of v6e depends on the GKE version"
+    ]
+    assert unchecked(pod(tpu_spec()), RULE) == []

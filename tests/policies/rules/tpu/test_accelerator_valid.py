@@ -1,0 +1,132 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.support import tpu_oracle as oracle
+from tests.support.manifests import (
+    INSTANCE_TYPE,
+    TPU,
+    TPU_ACCELERATOR,
+    TPU_TOPOLOGY,
+    pod,
+    pod_spec,
+    tpu_spec,
+)
+from tests.support.tpu_findings import (
+    node_pool,
+    only_finding,
+    repaired,
+    said,
+    tpu_vm,
+    unchecked,
+    verdicts,
+)
+
+RULE = "tpu-accelerator-valid"
+
+
+def on_machine(label, machine_type, topology="2x2", chips=4):
+    return pod(pod_spec({TPU_ACCELERATOR: label, TPU_TOPOLOGY: topology, INSTANCE_TYPE: machine_type}, {TPU: chips}))
+
+
+@pytest.mark.proves("tpu-accelerator-valid")
+@given(oracle.slices(), oracle.slices())
+def test_label_and_machine_must_agree(real, other):
+    assert verdicts(on_machine(real.label, real.machine, real.topology, real.per_host)) == set()
+    mixed = on_machine(other.label, real.machine, real.topology, real.per_host)
+    assert verdicts(mixed) == (set() if other.label == real.label else {(RULE, "error")})
+    mislabelled = pod(tpu_spec(real.machine, real.topology, real.per_host))
+    assert verdicts(mislabelled) == {(RULE, "error")}
+    assert verdicts(repaired(mislabelled)) == set()
+
+
+@given(st.sampled_from(oracle.FAMILIES), st.integers(1, 300))
+def test_a_size_passes_only_if_some_shape_has_it(family, size):
+    real = any(oracle.Slice(family, *build).name == f"{family.prefix}-{size}" for build in family.builds)
+    assert verdicts(tpu_vm(f"{family.prefix}-{size}")) == (set() if real else {(RULE, "error")})
+
+
+def test_a_machine_type_as_the_label():
+    assert said(pod(tpu_spec("tpu7x-standard-4t", "2x2x1"))) == [
+        "error tpu-accelerator-valid at gke-tpu-accelerator: tpu7x-standard-4t is a machine type, not a value"
+        " of the TPU accelerator label",
+        "help: write tpu7x",
+        "unsafe fix: write tpu7x: gke-tpu-accelerator='tpu7x'",
+    ]
+
+
+def test_a_gpu_as_the_label():
+    assert said(pod(tpu_spec("nvidia-l4"))) == [
+        "error tpu-accelerator-valid at gke-tpu-accelerator: nvidia-l4 is a GPU, not a TPU",
+        "help: select a GPU with cloud.google.com/gke-accelerator",
+    ]
+
+
+def test_two_generations():
+    assert said(on_machine("tpu-v6e-slice", "ct5lp-hightpu-4t")) == [
+        "error tpu-accelerator-valid at instance-type: ct5lp-hightpu-4t machines have tpu-v5-lite-podslice, "
+        "but the accelerator label is tpu-v6e-slice",
+        "help: use ct6e-standard-1t, ct6e-standard-4t or ct6e-standard-8t, or the label tpu-v5-lite-podslice",
+        "see gke-tpu-accelerator: the TPU is chosen here",
+    ]
+
+
+def test_a_machine_without_tpus():
+    assert said(on_machine("tpu7x", "n2-standard-8", "2x2x1")) == [
+        "error tpu-accelerator-valid at instance-type: n2-standard-8 machines have no TPU",
+        "help: use tpu7x-standard-1t, tpu7x-standard-4t or tpu7x-ultranet-4t",
+        "see gke-tpu-accelerator: the TPU is chosen here",
+    ]
+    assert said(node_pool("n2-standard-8", "--tpu-topology=2x2")) == [
+        "error tpu-accelerator-valid at --machine-type: n2-standard-8 machines have no TPU",
+        "help: use a TPU machine type",
+        "see --tpu-topology: the TPU is chosen here",
+    ]
+
+
+@pytest.mark.parametrize("chips", [0, "${CHIPS}"])
+def test_a_request_that_may_be_none_suits_any_machine(chips):
+    assert verdicts(pod(pod_spec({INSTANCE_TYPE: "n2-standard-8"}, {TPU: chips}))) == set()
+
+
+def test_a_size_that_does_not_exist():
+    assert said(tpu_vm("v6e-12")) == [
+        "error tpu-accelerator-valid at --accelerator-type: there is no v6e-12",
+        "help: use v6e-8 or v6e-16",
+        "label: the number counts chips",
+    ]
+    assert said(tpu_vm("v5p-4")) == [
+        "error tpu-accelerator-valid at --accelerator-type: there is no v5p-4",
+        "help: use v5p-8",
+        "label: the number counts cores, two to a chip",
+    ]
+
+
+def test_names_that_the_catalog_lacks():
+    assert said(pod(tpu_spec("tpu-v5-lite-podslices"))) == [
+        "warning tpu-accelerator-valid at gke-tpu-accelerator: the TPU accelerator 'tpu-v5-lite-podslices' is"
+        " not in the catalog",
+        "help: did you mean tpu-v5-lite-podslice? Otherwise, if it is new, add it under `catalog` in the policy file",
+    ]
+    assert said(node_pool("ct6e-standard-4t-tpu")) == [
+        "warning tpu-accelerator-valid at --machine-type: the TPU machine type 'ct6e-standard-4t-tpu' is not "
+        "in the catalog",
+        "help: did you mean ct6e-standard-4t? Otherwise, if it is new, add it under `catalog` in the policy file",
+    ]
+    assert said(tpu_vm("v6-16")) == [
+        "warning tpu-accelerator-valid at --accelerator-type: the TPU type 'v6-16' is not in the catalog",
+        "help: did you mean v6e-16? Otherwise, if it is new, add it under `catalog` in the policy file",
+    ]
+    assert said(tpu_vm("quantum")) == [
+        "warning tpu-accelerator-valid at --accelerator-type: the TPU type 'quantum' is not in the catalog",
+        "help: if it is new, add it under `catalog` in the policy file",
+    ]
+
+
+@pytest.mark.parametrize("label", ["v6e", "tpu-v6e", "v6e-4"])
+def test_a_type_name_as_the_label(label):
+    assert only_finding(pod(tpu_spec(label))).help.startswith("did you mean tpu-v6e-slice?")
+
+
+def test_a_placeholder_is_unchecked():
+    assert unchecked(pod(tpu_spec("${TPU}")), RULE) == ["gke-tpu-accelerator: the TPU type is not known"]

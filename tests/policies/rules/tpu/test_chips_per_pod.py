@@ -1,0 +1,123 @@
+import re
+
+import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+
+from tests.support import tpu_oracle as oracle
+from tests.support.manifests import (
+    INSTANCE_TYPE,
+    TPU,
+    TPU_ACCELERATOR,
+    TPU_TOPOLOGY,
+    container,
+    job,
+    pod,
+    pod_spec,
+    tpu_spec,
+)
+from tests.support.tpu_findings import (
+    compute_class,
+    only_finding,
+    repaired,
+    said,
+    unchecked,
+    verdicts,
+)
+
+RULE = "tpu-chips-per-pod"
+
+
+def split(label, topology, *shares):
+    spec = tpu_spec(label, topology)
+    return pod(spec | {"containers": [container({TPU: chips}, name=f"c{n}") for n, chips in enumerate(shares)]})
+
+
+@pytest.mark.proves("tpu-chips-per-pod")
+@given(oracle.slices(), st.sampled_from([1, 2, 4, 8, 16]))
+def test_a_pod_takes_one_whole_host(real, chips):
+    assume(real.chips % chips == 0)
+    asking = pod(tpu_spec(real.label, real.topology, chips))
+    sizes = oracle.host_sizes(real.family, real.dimensions)
+    assert verdicts(asking) == (set() if chips in sizes else {(RULE, "error")})
+    if chips not in sizes:
+        assert set(map(int, re.findall(r"\d+", only_finding(asking).help))) == sizes
+
+
+def test_the_whole_slice_in_one_pod():
+    assert said(job(tpu_spec("tpu-v6e-slice", "4x4", 16))) == [
+        "error tpu-chips-per-pod at tpu: the pod asks for 16 chips, but a host of v6e 4x4 has 4",
+        "help: set it to 4; the topology and the number of hosts set the size of the slice",
+        "see gke-tpu-topology: the slice is chosen here",
+    ]
+
+
+def test_the_machine_settles_which_host():
+    selector = {TPU_ACCELERATOR: "tpu-v6e-slice", TPU_TOPOLOGY: "2x4", INSTANCE_TYPE: "ct6e-standard-4t"}
+    assert said(job(pod_spec(selector, {TPU: 8}))) == [
+        "error tpu-chips-per-pod at tpu: the pod asks for 8 chips, but the chosen machine has 4",
+        "help: set it to 4; the topology and the number of hosts set the size of the slice",
+        "see instance-type: 4 per host",
+    ]
+
+
+def test_without_a_topology():
+    assert said(pod(tpu_spec("tpu-v6e-slice", "${SHAPE}", 3))) == [
+        "error tpu-chips-per-pod at tpu: the pod asks for 3 chips, but a v6e host has 1, 4 or 8",
+        "help: set it to 1, 4 or 8; the topology and the number of hosts set the size of the slice",
+    ]
+    assert (
+        said(pod(tpu_spec("${TPU}", "${SHAPE}", 3)))[0]
+        == "error tpu-chips-per-pod at tpu: the pod asks for 3 chips, but a TPU host has 1, 4 or 8"
+    )
+
+
+def test_containers_are_summed():
+    assert verdicts(split("tpu7x", "2x2x1", 2, 2)) == verdicts(split("tpu-v6e-slice", "2x2", 4, 0)) == set()
+    assert verdicts(split("tpu7x", "2x2x2", 4, 4)) == {(RULE, "error")}
+    assert said(split("tpu-v6e-slice", "2x2", 2, 2)) == [
+        "warning tpu-chips-per-pod at tpu: 2 containers ask for chips, but GKE supports 1 in a v6e pod",
+        "help: give all 4 chips to one container",
+        "see tpu: the first request",
+    ]
+
+
+def test_a_fragment_may_show_one_of_two_containers():
+    def fragment(label):
+        spec = tpu_spec(label, "2x2x1", 2)
+        del spec["containers"][0]["image"]
+        return pod(spec)
+
+    assert verdicts(fragment("tpu7x")) == set()
+    assert verdicts(fragment("tpu-v5p-slice")) == {(RULE, "error")}
+
+
+def test_the_limit_is_required():
+    unlimited = pod(pod_spec(tpu_spec()["nodeSelector"], requests={TPU: 4}))
+    assert only_finding(unlimited).fix.safe
+    assert verdicts(repaired(unlimited)) == set()
+    assert verdicts(pod(tpu_spec(requests={TPU: 2}))) == {(RULE, "error")}
+
+
+def test_the_count_of_a_compute_class():
+    def counting(count):
+        return compute_class({"tpu": {"type": "tpu-v6e-slice", "topology": "4x4", "count": count}})
+
+    assert verdicts(counting(4)) == set()
+    assert said(counting(8)) == [
+        "error tpu-chips-per-pod at count: the count per machine is 8, but a host of v6e 4x4 has 4",
+        "help: set it to 4; the topology and the number of hosts set the size of the slice",
+        "see topology: the slice is chosen here",
+    ]
+    assert verdicts(counting(16)) == {(RULE, "warning")}
+
+
+def test_a_pod_against_its_compute_class():
+    offer = compute_class({"tpu": {"type": "tpu-v6e-slice", "topology": "2x4", "count": 8}})
+    selector = {"cloud.google.com/compute-class": "tpus"}
+    assert verdicts([offer, pod(pod_spec(selector, {TPU: 8}))]) == set()
+    assert verdicts([offer, pod(pod_spec(selector, {TPU: 4}))]) == {(RULE, "error")}
+
+
+def test_a_placeholder_is_unchecked():
+    assert unchecked(pod(tpu_spec(chips="${CHIPS}")), RULE) == ["tpu: the number of chips is not known"]

@@ -1,0 +1,179 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.support import tpu_oracle as oracle
+from tests.support.blueprints import blueprint, module
+from tests.support.manifests import (
+    TPU,
+    deployment,
+    job,
+    jobset,
+    obj,
+    pod,
+    tpu_spec,
+)
+from tests.support.tpu_findings import (
+    node_pool,
+    only_finding,
+    repaired,
+    said,
+    sliced,
+    unchecked,
+    verdicts,
+    with_env,
+)
+
+RULE = "tpu-host-count"
+FOUR_HOSTS = ("tpu-v6e-slice", "4x4")
+
+
+def pool(*flags):
+    return node_pool("ct6e-standard-4t", "--tpu-topology=4x4", *flags)
+
+
+@pytest.mark.proves("tpu-host-count")
+@given(oracle.slices(), st.integers(1, 40), st.integers(1, 3))
+def test_pods_must_equal_hosts(real, pods, slices):
+    assert (RULE, "error") not in verdicts(jobset(real.spec(), real.hosts, slices))
+    other = job(real.spec(), pods)
+    if real.hosts in (1, pods):
+        assert verdicts(other) == set()
+    else:
+        assert verdicts(other) == {(RULE, "error")}
+        assert repaired(other) == real.job()
+
+
+@given(oracle.slices(), st.integers(0, 20))
+def test_nodes_must_equal_hosts_or_zero(real, nodes):
+    found = verdicts(node_pool(real.machine, f"--tpu-topology={real.topology}", f"--num-nodes={nodes}"))
+    assert ((RULE, "error") in found) == (real.hosts > 1 and nodes not in (0, real.hosts))
+
+
+def test_too_few_pods():
+    assert said(job(tpu_spec("tpu-v6e-slice", "4x8"), 1)) == [
+        "error tpu-host-count at parallelism: v6e 4x8 is 32 chips on 8 hosts, but this Job runs 1 pod",
+        "help: set parallelism and completions to 8, or choose 2x2 for one host",
+        "label: 32 chips / 4 per host = 8",
+        "see gke-tpu-topology: the slice is chosen here",
+        "unsafe fix: run 8 pods per slice: parallelism=8, completions=8",
+    ]
+
+
+def test_all_slices_counted_as_one():
+    assert said(jobset(tpu_spec(*FOUR_HOSTS), 8, 2)) == [
+        "error tpu-host-count at parallelism: v6e 4x4 is 16 chips on 4 hosts, but this JobSet runs 8 pods per slice",
+        "help: set parallelism and completions to 4, or choose 4x8 for 8 hosts",
+        "label: 16 chips / 4 per host = 4",
+        "see gke-tpu-topology: the slice is chosen here",
+        "unsafe fix: run 4 pods per slice: parallelism=4, completions=4",
+    ]
+
+
+def test_defaulted_counts_of_a_jobset_are_filled_safely():
+    assert said(jobset(tpu_spec(*FOUR_HOSTS)))[-1] == "safe fix: run 4 pods per slice: parallelism=4, completions=4"
+    assert said(job(tpu_spec(*FOUR_HOSTS)))[-1] == "unsafe fix: run 4 pods per slice: parallelism=4, completions=4"
+    assert said(jobset(tpu_spec(*FOUR_HOSTS), completions=4))[-1] == "safe fix: run 4 pods per slice: parallelism=4"
+
+
+def test_completions():
+    assert verdicts(job(tpu_spec(*FOUR_HOSTS), 4, completions=40)) == set()
+    assert said(job(tpu_spec(*FOUR_HOSTS), 3, completions=40))[1] == "help: set parallelism to 4"
+    assert said(job(tpu_spec(*FOUR_HOSTS), 4, completions=3))[1] == "help: set completions to 4"
+    assert said(job(tpu_spec(*FOUR_HOSTS), parallelism=3))[1] == "help: set parallelism to 4"
+
+
+def test_a_leader_without_chips_is_not_counted():
+    def group(size):
+        roles = {
+            "leaderTemplate": {"spec": tpu_spec(*FOUR_HOSTS, 0)},
+            "workerTemplate": {"spec": tpu_spec(*FOUR_HOSTS)},
+        }
+        return obj("leaderworkerset.x-k8s.io/v1", "LeaderWorkerSet", {"leaderWorkerTemplate": {"size": size, **roles}})
+
+    assert verdicts(group(5)) == set()
+    assert said(group(4))[1] == "help: set size to 5"
+    assert repaired(group(4)) == group(5)
+
+
+def test_a_train_job_may_span_several_slices():
+    def training(nodes):
+        override = {"targetJobs": [{"name": "node"}], "spec": {"nodeSelector": tpu_spec(*FOUR_HOSTS)["nodeSelector"]}}
+        trainer = {"numNodes": nodes, "resourcesPerNode": {"limits": {TPU: 4}}}
+        spec = {"runtimeRef": {"name": "jax"}, "trainer": trainer, "podTemplateOverrides": [override]}
+        return obj("trainer.kubeflow.org/v1alpha1", "TrainJob", spec)
+
+    assert (verdicts(training(8)), verdicts(training(6))) == (set(), {(RULE, "error")})
+
+
+def test_a_deployment_only_warns():
+    assert said(deployment(tpu_spec(*FOUR_HOSTS), 6)) == [
+        "warning tpu-host-count at replicas: v6e 4x4 is 16 chips on 4 hosts, but this Deployment runs 6 pods",
+        "help: set replicas to 4",
+        "label: 16 chips / 4 per host = 4",
+        "see gke-tpu-topology: the slice is chosen here",
+    ]
+    assert verdicts(deployment(tpu_spec(*FOUR_HOSTS), 8)) == verdicts(pod(tpu_spec(*FOUR_HOSTS))) == set()
+
+
+def test_overridden_bounds():
+    spec = with_env(tpu_spec(*FOUR_HOSTS), TPU_HOST_BOUNDS="1,1,1")
+    finding = only_finding(jobset(spec))
+    assert (finding.severity, finding.fix) == ("warning", None)
+    assert verdicts(deployment(spec, 1)) == set()
+    exported = tpu_spec(*FOUR_HOSTS, command=["sh", "-c", "TPU_PROCESS_BOUNDS=1,1,1 python serve.py"])
+    assert verdicts(job(exported)) == {(RULE, "warning")}
+
+
+def test_pods_that_name_their_peers_may_share_the_slice():
+    spec = with_env(tpu_spec(*FOUR_HOSTS), TPU_WORKER_HOSTNAMES="head,w0,w1,w2")
+    assert (verdicts(job(spec, 3)), verdicts(job(spec, 5))) == ({(RULE, "warning")}, {(RULE, "error")})
+
+
+def test_the_slice_annotation_decides():
+    assert verdicts(sliced("2x4", 2, "tpu-v6e-slice", pool="8x8")) == verdicts(sliced("4x12x16", 192)) == set()
+    assert verdicts(sliced("2x4", 16, "tpu-v6e-slice", pool="8x8")) == {(RULE, "error")}
+
+
+def test_a_pool():
+    assert said(pool("--num-nodes=1")) == [
+        "error tpu-host-count at --num-nodes: v6e 4x4 is 16 chips on 4 hosts, but the pool has 1 node",
+        "help: set it to 4",
+        "label: 16 chips / 4 per host = 4",
+        "see --tpu-topology: the slice is chosen here",
+        "unsafe fix: give the pool 4 nodes: --num-nodes=4",
+    ]
+    assert said(pool("--enable-autoscaling", "--max-nodes=8")) == [
+        "error tpu-host-count at --max-nodes: v6e 4x4 is 16 chips on 4 hosts, but the pool scales up to 8 nodes",
+        "help: set it to 4",
+        "label: 16 chips / 4 per host = 4",
+        "see --tpu-topology: the slice is chosen here",
+        "unsafe fix: give the pool 4 nodes: --max-nodes=4",
+    ]
+    assert said(pool("--enable-autoscaling", "--total-max-nodes=4")) == [
+        "error tpu-host-count at --total-max-nodes: v6e 4x4 is 16 chips on 4 hosts, but the pool has no "
+        "per-zone maximum, which GKE reads as 0 nodes",
+        "help: set --max-nodes to 4, in place of any total over all zones",
+        "label: 16 chips / 4 per host = 4",
+        "see --tpu-topology: the slice is chosen here",
+    ]
+    assert verdicts(pool()) == verdicts(pool("--enable-autoscaling", "--num-nodes=0", "--max-nodes=4")) == set()
+
+
+def test_slices_do_not_multiply_a_pool():
+    policy = {"type": "COMPACT", "tpu_topology": "4x4"}
+    pools = module("pool", machine_type="ct6e-standard-4t", placement_policy=policy, num_slices=2, static_node_count=8)
+    assert said(("blueprint.yaml", blueprint(pools)))[:2] == [
+        "error tpu-host-count at static_node_count: v6e 4x4 is 16 chips on 4 hosts, but the pool has 8 nodes per slice",
+        "help: set it to 4; the number of slices does not multiply it",
+    ]
+
+
+def test_placeholders_are_unchecked():
+    assert unchecked(job(tpu_spec(*FOUR_HOSTS), "${PODS}"), RULE) == [
+        "parallelism: the pods or the hosts of the slice cannot be counted"
+    ]
+    assert unchecked(job(tpu_spec("tpu-v6e-slice", "2x4", "${CHIPS}"), 2), RULE) == [
+        "tpu: the pods or the hosts of the slice cannot be counted"
+    ]
+    assert unchecked(pool("--num-nodes=$NODES"), RULE) == ["--num-nodes: the pool's node count is not known"]

@@ -1,0 +1,185 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.support import tpu_oracle as oracle
+from tests.support.manifests import (
+    pod,
+    tpu_spec,
+)
+from tests.support.tpu_findings import (
+    compute_class,
+    node_pool,
+    only_finding,
+    repaired,
+    said,
+    sliced,
+    tpu_vm,
+    unchecked,
+    verdicts,
+    workload_policy,
+)
+
+RULE = "tpu-topology-valid"
+
+
+@pytest.mark.proves("tpu-topology-valid")
+@given(oracle.multi_host(), st.lists(st.sampled_from([1, 2, 3, 4, 6, 8, 16]), min_size=1, max_size=3))
+def test_impossible_shapes_are_denied_and_real_ones_pass(real, sides):
+    other = real._replace(dimensions=(4, *sides))
+    found = verdicts(pod(other.spec()))
+    if oracle.host_sizes(real.family, other.dimensions):
+        assert found == set()
+    elif oracle.surely_impossible(real.family, other.dimensions):
+        assert found == {(RULE, "error")}
+        offer = only_finding(pod(other.spec())).help.split()[1]
+        assert verdicts(pod(tpu_spec(real.label, offer))) == set()
+    else:
+        assert {rule for rule, _ in found} == {RULE}
+
+
+def test_a_shape_off_the_list():
+    assert said(pod(tpu_spec("tpu-v6e-slice", "4x2"))) == [
+        "error tpu-topology-valid at gke-tpu-topology: v6e has no 4x2 topology; it has 1x1, 2x2, 2x4, 4x4, "
+        "4x8, 8x8, 8x16 or 16x16",
+        "help: use 2x4 (8 chips on 2 hosts)",
+        "see gke-tpu-accelerator: this is v6e",
+    ]
+
+
+def test_the_wrong_number_of_dimensions():
+    assert said(pod(tpu_spec("tpu7x", "4x4"))) == [
+        "error tpu-topology-valid at gke-tpu-topology: tpu7x topologies have 3 dimensions, but 4x4 has 2",
+        "help: use 2x2x4 (16 chips on 4 hosts)",
+        "see gke-tpu-accelerator: this is tpu7x",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("label", "topology", "expected"),
+    [
+        (
+            "tpu7x",
+            "1x2x2",
+            (
+                "error tpu-topology-valid at gke-tpu-topology: tpu7x has no 1x2x2 topology: the dimensions of a "
+                "multi-host slice are even"
+            ),
+        ),
+        (
+            "tpu7x",
+            "8x4x4",
+            "error tpu-topology-valid at gke-tpu-topology: tpu7x has no 8x4x4 topology: the dimensions must ascend",
+        ),
+        (
+            "tpu7x",
+            "4x20x116",
+            "error tpu-topology-valid at gke-tpu-topology: 4x20x116 is 9280 chips, but a whole tpu7x pod has 9216",
+        ),
+        (
+            "tpu7x",
+            "4x4x6",
+            (
+                "warning tpu-topology-valid at gke-tpu-topology: 4x4x6 may not exist on tpu7x: beyond 2x4x4, every "
+                "documented dimension is a multiple of 4"
+            ),
+        ),
+        (
+            "tpu7x",
+            "4x4x260",
+            (
+                "warning tpu-topology-valid at gke-tpu-topology: 4x4x260 is 4160 chips, which is larger or longer "
+                "than any documented tpu7x slice"
+            ),
+        ),
+        (
+            "tpu-v4-podslice",
+            "8x4x4",
+            (
+                "warning tpu-topology-valid at gke-tpu-topology: 8x4x4 may not exist on v4: GKE documents only "
+                "ascending dimensions"
+            ),
+        ),
+        (
+            "tpu-v4-podslice",
+            "16x16x16",
+            (
+                "warning tpu-topology-valid at gke-tpu-topology: 16x16x16 is 4096 chips, which is larger or longer "
+                "than any documented v4 slice"
+            ),
+        ),
+        ("${TPU}", "2x6", "error tpu-topology-valid at gke-tpu-topology: no known TPU has a 2x6 topology"),
+    ],
+)
+def test_each_flaw(label, topology, expected):
+    assert said(pod(tpu_spec(label, topology)))[0] == expected
+
+
+@pytest.mark.parametrize(
+    ("label", "topology"),
+    [
+        ("tpu7x", "16x24x24"),
+        ("tpu7x", "4x4x256"),
+        ("tpu7x", "4x12x16"),
+        ("tpu-v4-podslice", "12x16x16"),
+        ("tpu-v5p-slice", "16x16x24"),
+        ("tpu-v3-slice", "32x32"),
+        ("${TPU}", "2x4x8"),
+    ],
+)
+def test_the_edges_pass(label, topology):
+    assert verdicts(pod(tpu_spec(label, topology))) == set()
+
+
+def test_a_machine_that_cannot_build_the_shape():
+    assert said(node_pool("ct6e-standard-8t", "--tpu-topology=4x4")) == [
+        "error tpu-topology-valid at --tpu-topology: a 4x4 slice cannot be built of ct6e-standard-8t machines",
+        "help: use 2x4 (8 chips on 1 host), or the machine type ct6e-standard-4t",
+        "see --machine-type: 8 chips per machine",
+    ]
+
+
+def test_a_shape_in_a_type_name():
+    assert said(tpu_vm("v6e-2x6")) == [
+        "error tpu-topology-valid at --accelerator-type: v6e has no 2x6 topology; it has 1x1, 2x2, 2x4, 4x4, "
+        "4x8, 8x8, 8x16 or 16x16",
+        "help: use 2x4 (8 chips on 2 hosts) or 4x4 (16 chips on 4 hosts)",
+    ]
+
+
+def test_a_near_miss():
+    assert said(pod(tpu_spec("tpu-v6e-slice", "2X2"))) == [
+        "error tpu-topology-valid at gke-tpu-topology: '2X2' is not a topology: the separator must be a "
+        "lower-case x, not 'X'",
+        "help: write 2x2",
+        "unsafe fix: write 2x2: gke-tpu-topology='2x2'",
+    ]
+    assert verdicts(repaired(pod(tpu_spec("tpu-v6e-slice", "2x2 ")))) == set()
+    assert verdicts(sliced("4X4X4", 16)) == {(RULE, "error")}
+
+
+def test_no_topology_at_all():
+    assert said(pod(tpu_spec("tpu-v6e-slice", "v6e-4"))) == [
+        "error tpu-topology-valid at gke-tpu-topology: 'v6e-4' is not a topology: it must be positive whole "
+        "numbers joined by x, such as 4x8 or 4x4x8",
+        "help: give the chips along each dimension, not a count or a type name",
+    ]
+    assert verdicts(pod(tpu_spec("tpu-v6e-slice", ""))) == {(RULE, "error")}
+    assert verdicts(compute_class({"tpu": {"type": "tpu-v6e-slice", "topology": ""}})) == set()
+
+
+def test_a_pool_of_unknown_machines_may_be_for_gpus():
+    assert verdicts(workload_policy("1x72") + node_pool("$MACHINE", "--placement-policy=shape")) == set()
+
+
+def test_an_unknown_tpu_may_have_any_shape():
+    assert verdicts(pod(tpu_spec("tpu8i", "4x8x36x2"))) == {("tpu-accelerator-valid", "warning")}
+    assert (RULE, "warning") in verdicts(pod(tpu_spec("tpu8i", "ring-16")))
+
+
+def test_past_the_limit_it_is_left_to_the_input_rule():
+    assert verdicts(pod(tpu_spec("tpu7x", "4x4x" + "4" * 10))) == set()
+
+
+def test_a_placeholder_is_unchecked():
+    assert unchecked(pod(tpu_spec("tpu7x", "<shape>")), RULE) == ["gke-tpu-topology: the topology is not known"]

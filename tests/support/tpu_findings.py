@@ -1,0 +1,96 @@
+"""Inputs for the TPU and GKE rules, and their findings in a form that a table can pin whole."""
+
+import re
+
+from chipgate.fixes import fixed
+from tests.support import manifests
+from tests.support.checking import check_objects, check_text
+
+SLICE_TOPOLOGY = "cloud.google.com/gke-tpu-slice-topology"
+EXCLUSIVE = "alpha.jobset.sigs.k8s.io/exclusive-topology"
+QUEUED = {"labels": {"kueue.x-k8s.io/queue-name": "training"}}
+ONE_POOL_EACH = {"annotations": {EXCLUSIVE: "cloud.google.com/gke-nodepool"}}
+
+
+def check(given, **facts):
+    """Objects, or a shell script, or a (file name, text) pair."""
+    if isinstance(given, str):
+        return check_text(given, "run.sh", **facts)
+    return check_text(given[1], given[0], **facts) if isinstance(given, tuple) else check_objects(given, **facts)
+
+
+def _ours(outcomes):
+    return [outcome for outcome in outcomes if outcome.rule.startswith(("tpu-", "gke-"))]
+
+
+def _last(field):
+    """The last step of a field, without the prefix of a label."""
+    label = re.search(r"/([^/\[\]]+)\]$", field)
+    return label[1] if label else field.rpartition(".")[2]
+
+
+def said(given, **facts):
+    """Every finding of the two families, a line for each of its parts."""
+    lines = []
+    for finding in _ours(check(given, **facts).findings):
+        lines.append(f"{finding.severity} {finding.rule} at {_last(finding.field)}: {finding.message}")
+        lines.append(f"help: {finding.help}")
+        if finding.location.label:
+            lines.append(f"label: {finding.location.label}")
+        lines += [f"see {_last(place.field)}: {place.label}" for place in finding.related]
+        if fix := finding.fix:
+            edits = ", ".join(f"{_last(edit.at.field)}={edit.value!r}" for edit in fix.edits)
+            lines.append(f"{'safe' if fix.safe else 'unsafe'} fix: {fix.title}: {edits}")
+    return lines
+
+
+def verdicts(given, **facts):
+    return {(finding.rule, finding.severity) for finding in _ours(check(given, **facts).findings)}
+
+
+def unchecked(given, rule, **facts):
+    return [f"{_last(item.field)}: {item.reason}" for item in check(given, **facts).unchecked if item.rule == rule]
+
+
+def only_finding(given, **facts):
+    (finding,) = _ours(check(given, **facts).findings)
+    return finding
+
+
+def repaired(obj):
+    return fixed(obj, only_finding(obj).fix)
+
+
+def annotated(job, annotations):
+    """A Job with annotations on its pods."""
+    job["spec"]["template"]["metadata"] = {"annotations": annotations}
+    return job
+
+
+def with_env(spec, **variables):
+    spec["containers"][0]["env"] = [{"name": name, "value": value} for name, value in variables.items()]
+    return spec
+
+
+def sliced(shape, pods, label="tpu7x", pool=None, chips=4):
+    """A Job whose own shape is in the slice annotation."""
+    selector = {manifests.TPU_ACCELERATOR: label, manifests.TPU_TOPOLOGY: pool}
+    spec = manifests.pod_spec({key: value for key, value in selector.items() if value}, {manifests.TPU: chips})
+    return annotated(manifests.job(spec, pods), {SLICE_TOPOLOGY: shape})
+
+
+def compute_class(*priorities):
+    return manifests.obj("cloud.google.com/v1", "ComputeClass", {"priorities": list(priorities)}, "tpus")
+
+
+def node_pool(machine_type, *flags):
+    return f"gcloud container node-pools create pool --cluster=lab --machine-type={machine_type} {' '.join(flags)}\n"
+
+
+def workload_policy(topology):
+    flags = f"--type=HIGH_THROUGHPUT --accelerator-topology={topology}"
+    return f"gcloud compute resource-policies create workload-policy shape {flags}\n"
+
+
+def tpu_vm(name, *flags):
+    return f"gcloud compute tpus tpu-vm create box --accelerator-type={name} {' '.join(flags)}\n"
