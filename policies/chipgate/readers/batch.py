@@ -22,6 +22,7 @@ from chipgate.subjects.workload import Container, Layout, Workload
 from chipgate.values.nvidia_versions import parse_driver
 
 _KIND = "Batch job"
+_MOST_GROUPS = 16  # the API takes one; each is judged against the installers of all
 _CAPITAL = re.compile(r"[A-Z]")
 _STOCK_PROJECTS = ("batch-custom-image", "cos-cloud", "debian-cloud")  # the first holds Batch's own images
 _SYSTEMS: dict[str, System] = {
@@ -45,7 +46,7 @@ class _Allocation(Struct, frozen=True):
 
 def read(root: Node, reading: Reading) -> Iterator[Subject]:
     allocation = _allocation(_field(root, "allocationPolicy"))
-    groups = _repeated(_field(root, "taskGroups"))
+    groups = _repeated(_field(root, "taskGroups"))[:_MOST_GROUPS]
     runnables = [_repeated(_field(_field(group, "taskSpec"), "runnables")) for group in groups]
     host = _host(allocation, [runnable for group in runnables for runnable in group])
     alternatives = _alternatives(allocation, _driver(host))

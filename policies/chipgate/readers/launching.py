@@ -32,7 +32,7 @@ def environment(mapping: Node) -> dict[str, Value[str]]:
 
 def _variable(entry: Node) -> Value[str]:
     if type(entry.data) is str:
-        return entry.text()
+        return Value(entry.data, "written", entry)
     return entry.derived(str(entry.data).lower()) if type(entry.data) in (int, bool) else entry.unknown()
 
 

@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from chipgate.documents.node import ABSENT, Node, Value
-from chipgate.documents.placeholders import has_placeholder
 from chipgate.readers.dstack.hardware import Demand, alternatives, read_demand, read_placement
-from chipgate.readers.launching import bounded, environment, node_layout, verbatim
+from chipgate.readers.launching import MAX_ALTERNATIVES, bounded, environment, node_layout, verbatim
 from chipgate.readers.reading import Reading
 from chipgate.subjects.pool import Pool
 from chipgate.subjects.subject import Key, Reference, Subject
@@ -37,7 +36,7 @@ def _fleet(root: Node, reading: Reading) -> Pool:
 def _run(root: Node, reading: Reading) -> Iterator[Workload]:
     gpus = reading.catalog.gpus
     placement = read_placement(root, gpus)
-    fleets = tuple(map(_fleet_reference, root["fleets"].elements()))
+    fleets = _fleet_references(root["fleets"])
     env = _environment(root["env"])
     # A list under `replicas` is the older spelling of a service's groups.
     groups = (root["replicas"] if type(root["replicas"].data) is list else root["groups"]).elements()
@@ -61,6 +60,12 @@ def _run(root: Node, reading: Reading) -> Iterator[Workload]:
             pools=fleets,
             **bounded(offered),
         )
+
+
+def _fleet_references(listed: Node) -> tuple[Reference, ...]:
+    entries = listed.elements()
+    unread = (Reference(None, listed),) if len(entries) > MAX_ALTERNATIVES else ()
+    return (*map(_fleet_reference, entries[:MAX_ALTERNATIVES]), *unread)
 
 
 def _fleet_reference(entry: Node) -> Reference:
@@ -88,7 +93,7 @@ def _container(root: Node, group: Node, name: str, demand: Demand, env: dict[str
         at=group,
         image=image,
         cuda=Value(_DEFAULT_CUDA, "defaulted", image.at) if default_image else ABSENT,
-        command=verbatim([root["entrypoint"], *group["commands"].elements(), *root["init"].elements()]),
+        command=verbatim([root["entrypoint"], *group["commands"].elements(), *group["init"].elements()]),
         env=env,
         mounts=(shared_memory.derived("/dev/shm"),) if shared_memory.present else (),
     )
@@ -101,5 +106,5 @@ def _environment(env: Node) -> dict[str, Value[str]]:
     found: dict[str, Value[str]] = {}
     for entry in verbatim(env.elements()):
         name, equals, text = (entry.value or "").partition("=")
-        found[name] = Value(text, "written", entry.at) if equals and not has_placeholder(text) else entry.at.unknown()
+        found[name] = Value(text, "written", entry.at) if equals else entry.at.unknown()
     return found

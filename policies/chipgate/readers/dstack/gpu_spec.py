@@ -1,4 +1,4 @@
-"""dstack's `resources.gpu`, as core/models/resources.py of dstackai/dstack reads it."""
+"""dstack's `resources.gpu` and `cpu`, as core/models/resources.py of dstackai/dstack reads them."""
 
 from __future__ import annotations
 
@@ -51,13 +51,26 @@ def read_gpu_spec(node: Node) -> GpuSpec:
     return _parsed(node, lambda data: _of_tokens(data, node)).value or GpuSpec(count=node.unknown())
 
 
+def read_cpu_count(node: Node) -> Value[Range]:
+    """The count in `resources.cpu`, which may name an architecture beside it, as in `arm:8..`."""
+    counted = node["count"] if type(node.data) is dict and not node.data.keys() & {"min", "max"} else node
+    return _parsed(counted, _cpu_counts)
+
+
+def _cpu_counts(data: Any) -> Range | None:
+    if type(data) is not str:
+        return _counts(data)
+    counts = [token for token in data.replace(" ", "").split(":") if ".." in token or token.isdigit()]
+    return _counts(counts[0]) if len(counts) == 1 else None
+
+
 def _of_mapping(node: Node) -> GpuSpec:
     count, listed = node["count"], node["name"]
     _parsed(node["compute_capability"], _capability)
     names = listed.elements() if type(listed.data) is list else [listed] if listed.present else []
     return GpuSpec(
         vendor=node["vendor"].text().map(lambda name: _VENDORS.get(name.lower())),
-        names=tuple(name.text().map(_name) for name in names),
+        names=tuple((name.text() if type(name.data) is str else name.version()).map(_name) for name in names),
         count=_parsed(count, _counts) if count.present or node.opaque else _one_or_more(node),
         memory=_parsed(node["memory"], _memories),
         total_memory=_parsed(node["total_memory"], _memories),

@@ -8,21 +8,23 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from chipgate.documents.node import ABSENT, Node, Value
-from chipgate.readers.dstack.gpu_spec import GpuSpec, Range, read_gpu_spec
+from chipgate.readers.dstack.gpu_spec import GpuSpec, Range, read_cpu_count, read_gpu_spec
 from chipgate.readers.launching import MAX_ALTERNATIVES, is_other_vendor, with_gpu
 from chipgate.subjects.hardware import Hardware
 
 if TYPE_CHECKING:
     from chipgate.catalog.gpus import GpuTable
 
+_MOST_PAIRS = 256  # past this the names go unread, so that the work stays linear
 _TPU_NAME = re.compile(r"v\d[a-z]{0,12}-\d{1,6}", re.ASCII | re.IGNORECASE)
 
 
 class Demand(Struct, frozen=True):
-    """What `resources.gpu` asks of each machine. The count is of NVIDIA GPUs, and is a range's minimum."""
+    """What `resources` asks of each machine. Each count is a range's minimum, and `gpus` counts only NVIDIA's."""
 
     spec: GpuSpec
     gpus: Value[int]
+    cpus: Value[int]
     at_least: bool
 
 
@@ -36,14 +38,18 @@ class Placement(Struct, frozen=True):
 def read_demand(resources: Node) -> Demand:
     spec = read_gpu_spec(resources["gpu"])
     count = spec.count.value
-    gpus = spec.count.map(lambda counts: int(counts.low or 0))
+    gpus, cpus = spec.count.map(_minimum), read_cpu_count(resources["cpu"]).map(_minimum)
     if count is not None and not count.low:
         # dstack applies no GPU filter to a machine without GPUs, so none of them is binding.
-        return Demand(GpuSpec(), gpus, at_least=count.high != 0)
+        return Demand(GpuSpec(), gpus, cpus, at_least=count.high != 0)
     nvidia = [_is_nvidia(name, spec) for name in spec.names or (ABSENT,)]
     if not any(nvidia):
-        return Demand(spec, ABSENT, at_least=False)
-    return Demand(spec, gpus, at_least=count is not None and count.low != count.high)
+        return Demand(spec, ABSENT, cpus, at_least=False)
+    return Demand(spec, gpus, cpus, at_least=count is not None and count.low != count.high)
+
+
+def _minimum(counts: Range) -> int:
+    return int(counts.low or 0)
 
 
 def read_placement(root: Node, gpus: GpuTable) -> Placement:
@@ -75,13 +81,19 @@ def alternatives(demand: Demand, placement: Placement, gpus: GpuTable, *, fleet:
             return Hardware(machine_type=machine_type)
         on_google = placement.only_google or machine_type.value is not None
         hardware = Hardware(
-            machine_type=machine_type, gpus_per_machine=exact if on_google else ABSENT, gpu_memory_gb=_memory(spec)
+            machine_type=machine_type,
+            gpus_per_machine=exact if on_google else ABSENT,
+            gpu_memory_gb=_memory(spec),
+            min_cpus=demand.cpus,
         )
         return with_gpu(hardware, name, gpus, "dstack", on_google=on_google, may_choose=not linked)
 
+    names = spec.names or (ABSENT,)
+    if len(names) * len(placement.machine_types) > _MOST_PAIRS:
+        return [Hardware(machine_type=machine_type) for machine_type in placement.machine_types]
     found: list[Hardware] = []
     for machine_type in placement.machine_types:
-        offers = [offer(machine_type, name) for name in spec.names[: MAX_ALTERNATIVES + 1] or (ABSENT,)]
+        offers = [offer(machine_type, name) for name in names]
         found += _possible(offers, gpus) if machine_type.value else offers
     return found
 

@@ -22,7 +22,14 @@ def _examples() -> tuple[Example, Example]:
     return batch_job(image, install=True), batch_job(image, install=True, accelerators=accelerators)
 
 
-@rule("cuda-driver-unpinned", on=Workload, severity="warning", accelerator="gpu", examples=_examples)
+@rule(
+    "cuda-driver-unpinned",
+    on=Workload,
+    severity="warning",
+    accelerator="gpu",
+    quiet_after=("cuda-driver-compatible",),
+    examples=_examples,
+)
 def cuda_driver_unpinned(workload: Workload, context: Context) -> Outcomes:
     """A Batch job runs CUDA 12 or later on whatever driver `installGpuDrivers` picks.
 

@@ -32,7 +32,9 @@ def gpu_driver_missing(workload: Workload, context: Context) -> Outcomes:
     if host is None or host.installs_driver.value or host.installers or host.system.value == "custom":
         return
     # A version that nothing installs is the same mistake, which cuda-driver-install reports.
-    if host.pinned_driver.given or not (workload.gpus.value or workload.hardware.gpu.given or host.from_template):
+    if host.pinned_driver.given:
+        return
+    if not (workload.gpus.value or (workload.gpus.unknown and (workload.hardware.gpu.given or host.from_template))):
         return
     if host.installs_driver.unknown:
         yield Undecided("installGpuDrivers is not known", host.installs_driver.at)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from chipgate.documents.node import ABSENT, Node
+from chipgate.documents.placeholders import has_placeholder
 from chipgate.rules.gpu._hardware import gpu_hardware
 from chipgate.rules.nvlink._instance import counted
 from chipgate.rules.rule import Label, Outcomes, Problem, Undecided
@@ -160,7 +161,10 @@ def _without_channel(workload: Workload, rack: str) -> Iterator[Problem]:
     if not (workload.layout.gang and pods and gpus) or pods < 2 or pods * gpus <= _GPUS_PER_NODE:
         return
     settings = (container.env.get("NCCL_MNNVL_ENABLE") for container in workload.containers)
-    if any(setting is not None and setting.value in ("0", None) for setting in settings):
+    if any(
+        setting is not None and (setting.value in ("0", None) or has_placeholder(setting.value or ""))
+        for setting in settings
+    ):
         return
     yield Problem(
         f"this job spans {pods} pods on {rack} and claims no ComputeDomain, so its nodes cannot use NVLink together",

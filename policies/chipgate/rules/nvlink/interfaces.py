@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from chipgate.rules._wording import listed
 from chipgate.rules.context import Context
 from chipgate.rules.nvlink._instance import (
     API_GPUS,
@@ -117,8 +118,8 @@ def _has(gpus: NvlinkGpus) -> str:
 def _index_outcomes(instance: Instance, gpus: NvlinkGpus | None) -> Outcomes:
     limit = min(gpus.count, API_GPUS) if gpus else API_GPUS
     used = {interface.index.value for interface in instance.nvlink}
-    free = " or ".join(str(index) for index in range(limit) if index not in used)
-    advice = f"set deviceInstance to {free}" if free else "remove this interface: every GPU is already listed"
+    free = [index for index in range(limit) if index not in used]
+    advice = f"set deviceInstance to {listed(free)}" if free else "remove this interface: every GPU is already listed"
     first: dict[int, NvlinkInterface] = {}
     for interface in instance.nvlink:
         index, at = interface.index.value, interface.index.at

@@ -55,6 +55,23 @@ def test_count(gpu, count, at_least):
     assert (workload.gpus.value, workload.gpus_at_least) == (count, at_least)
 
 
+@pytest.mark.parametrize(
+    ("cpu", "least"),
+    [("48..", 48), ("x86:48", 48), ("..8", 0), ("{arch: arm, count: 4}", 4), ("{min: 16}", 16), ("arm", None)],
+)
+def test_cpus(cpu, least):
+    [workload] = subjects_of(config(f"RTXPRO6000:1\n  cpu: {cpu}"))
+    assert workload.hardware.min_cpus.value == least
+
+
+def test_long_lists_are_bounded_and_deny_nothing():
+    names, machines = ",".join(["T4"] * 99 + ["L4"]), ", ".join(["g2-standard-4"] * 3)
+    text = config(names, f"instance_types: [{machines}]\nfleets: [{', '.join(['far'] * 100)}]")
+    [workload] = subjects_of(text)
+    assert (choices(workload), len(workload.pools), workload.pools[-1].key) == ([("g2-standard-4",)] * 3, 65, None)
+    assert errors(check_text(text)) == set()
+
+
 def test_only_a_fleet_fixes_the_gpus_of_a_machine():
     counts = [
         subjects_of(config("L4:2", "backends: [gcp]", kind))[0].hardware.gpus_per_machine for kind in ("fleet", "task")

@@ -38,6 +38,11 @@ def test_the_newest_cuda_is_reported_once():
     ]
 
 
+def test_a_driver_that_is_known_to_fail_is_reported_alone():
+    report = check_json(batch_job(cuda("13.0"), install=True), driver_version="535.183.01")
+    assert [finding.rule for finding in report.findings] == ["cuda-driver-compatible"]
+
+
 def test_a_cuda_that_the_catalog_lacks():
     [finding] = said(check_json(batch_job(cuda("19.0"), install=True)), RULE)
     assert finding[2].startswith("CUDA 19.0 needs a recent driver, but")

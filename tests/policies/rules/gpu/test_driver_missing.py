@@ -61,6 +61,11 @@ def test_without_an_instance_there_is_no_place_for_a_fix():
     assert (finding.rule, finding.fix) == (RULE, None)
 
 
+def test_no_gpu_needs_no_driver():
+    assert said(check_json(batch_job(machine="n1-standard-4", accelerators=[T4[0] | {"count": 0}])), RULE) == []
+    assert said(check_json(batch_job(machine="${MACHINE}")), RULE) == []
+
+
 def test_a_gpu_of_unknown_count_still_needs_a_driver():
     assert len(said(check_json(batch_job(machine=None, accelerators=[T4[0] | {"count": "${N}"}])), RULE)) == 1
 

@@ -257,6 +257,11 @@ def test_a_multi_node_job_without_a_domain():
     assert severities(job(plain(gpus=1, env={"NCCL_MNNVL_ENABLE": "1"}), 5)) == ["warning"]
 
 
+def test_a_claim_that_is_known_to_be_no_channel():
+    nics = obj("resource.k8s.io/v1", "ResourceClaimTemplate", {}, "rdma")
+    assert severities(nics, job(spec(template="rdma"), 2)) == ["warning"]
+
+
 @pytest.mark.parametrize(
     "workload",
     [

@@ -61,14 +61,14 @@ def test_valid_requests_pass_and_each_break_is_denied(gpus, default, kind, data)
 @pytest.mark.parametrize("index", [-1, 4])
 def test_the_api_takes_0_to_3_even_on_a_larger_machine(index):
     message = f"deviceInstance is {index}, but the API takes only 0 to 3"
-    expected = [("error", SECOND, message, "set deviceInstance to 1 or 2 or 3")]
+    expected = [("error", SECOND, message, "set deviceInstance to 1, 2 or 3")]
     assert findings(links(0, index)) == findings(links(0, index), instance_type(gpu_capability(8))) == expected
 
 
 def test_a_gpu_listed_twice():
     message = "deviceInstance 3 is listed twice, and a GPU can join only one partition"
     first = ("nvLinkInterfaces[0].deviceInstance", "first listed here")
-    assert findings(links(3, 3)) == [("error", SECOND, message, "set deviceInstance to 0 or 1 or 2", first)]
+    assert findings(links(3, 3)) == [("error", SECOND, message, "set deviceInstance to 0, 1 or 2", first)]
     assert findings(links(0, 1, 2, 3, 3))[0][3] == "remove this interface: every GPU is already listed"
 
 
