@@ -51,22 +51,25 @@ def chips_per_pod(subject: Accelerated, context: Context) -> Outcomes:
         yield Undecided("the number of chips is not known", subject.tpus.at)
     elif chips is not None and chips == plan.per_host:
         yield from _too_many_containers(subject, plan)
-    elif chips is not None and plan.host_sizes and not _left_to_others(subject, plan, chips):
+    elif chips is not None and _host_is_known(plan) and not _may_be_a_share(subject, plan, chips):
         yield _not_a_host(subject, plan, plan.pod_chips, f"the pod asks for {counted(chips, 'chip')}")
 
 
-def _left_to_others(workload: Workload, plan: Plan, chips: int) -> bool:
-    if plan.machine_chips.value is not None and plan.per_host is None:
-        return True  # the machine is what does not suit the slice
-    # A patch may show only one of the containers that share a host.
+def _host_is_known(plan: Plan) -> bool:
+    """False where the shape does not exist, or the machine type does not suit it: tpu-topology-valid says so."""
+    return bool(plan.host_sizes) and (plan.machine is None or plan.per_host is not None)
+
+
+def _may_be_a_share(workload: Workload, plan: Plan, chips: int) -> bool:
+    """A patch may show only one of the containers that share a host."""
     shares = max(generation.facts.containers_per_pod for generation in plan.candidates)
     return workload.pod is not None and not workload.pod.complete and chips * shares in plan.host_sizes
 
 
 def _count_per_machine(pool: Accelerated, plan: Plan) -> Outcomes:
     count = pool.hardware.chips_per_machine
-    sizes = (plan.machine.chips,) if plan.machine else plan.host_sizes
-    if count.value is None or not sizes or count.value in sizes:
+    sizes = (plan.per_host,) if plan.machine else plan.host_sizes
+    if count.value is None or count.value in sizes or not _host_is_known(plan):
         return
     problem = _not_a_host(pool, plan, count, f"the count per machine is {count.value}")
     yield replace(problem, severity="warning") if plan.shape and count.value == plan.shape.chips else problem
@@ -74,7 +77,7 @@ def _count_per_machine(pool: Accelerated, plan: Plan) -> Outcomes:
 
 def _not_a_host(subject: Accelerated, plan: Plan, count: Value[int], found: str) -> Problem:
     sizes = either((plan.per_host,) if plan.per_host else plan.host_sizes)
-    if plan.machine_chips.value and plan.machine_chips.at is not count.at:
+    if plan.per_host and plan.machine_chips.value and plan.machine_chips.at is not count.at:
         host, related = "the chosen machine", also(plan.machine_chips, f"{sizes} per host")
     elif plan.shape:
         host, related = f"a host of {plan.title}", also(plan.pool_text, "the slice is chosen here")

@@ -56,7 +56,7 @@ def _pods(workload: Workload, plan: Plan) -> Outcomes:
     pods = layout.pods.value
     if pods == hosts or pods == 0 or layout.pods.absent or not workload.tpus.given or workload.tpus.value == 0:
         return
-    if pods is None or hosts is None:
+    if pods is None or hosts is None or workload.tpus.unknown:
         if blocker := next((field for field in (plan.shape_text, workload.tpus, layout.pods) if field.unknown), None):
             yield Undecided("the pods or the hosts of the slice cannot be counted", place(blocker, workload))
         return

@@ -112,6 +112,15 @@ def test_the_count_of_a_compute_class():
     assert verdicts(counting(16)) == {(RULE, "warning")}
 
 
+@pytest.mark.parametrize(
+    ("topology", "count", "rule"),
+    [("2x4", 4, RULE), ("4x4", 4, "tpu-topology-valid"), ("2x8", 4, "tpu-topology-valid")],
+)
+def test_a_count_beside_a_machine_type(topology, count, rule):
+    priority = {"machineType": "ct6e-standard-8t", "tpu": {"topology": topology, "count": count}}
+    assert verdicts(compute_class(priority)) == {(rule, "error")}
+
+
 def test_a_pod_against_its_compute_class():
     offer = compute_class({"tpu": {"type": "tpu-v6e-slice", "topology": "2x4", "count": 8}})
     selector = {"cloud.google.com/compute-class": "tpus"}

@@ -5,18 +5,21 @@ from hypothesis import strategies as st
 from tests.support import tpu_oracle as oracle
 from tests.support.blueprints import blueprint, module
 from tests.support.manifests import (
+    INSTANCE_TYPE,
     TPU,
     deployment,
     job,
     jobset,
     obj,
     pod,
+    pod_spec,
     tpu_spec,
 )
 from tests.support.tpu_findings import (
     node_pool,
     only_finding,
     repaired,
+    running_nodes,
     said,
     sliced,
     unchecked,
@@ -116,6 +119,15 @@ def test_a_deployment_only_warns():
     assert verdicts(deployment(tpu_spec(*FOUR_HOSTS), 8)) == verdicts(pod(tpu_spec(*FOUR_HOSTS))) == set()
 
 
+def test_a_wrong_request_is_not_also_a_wrong_count():
+    selector = tpu_spec(*FOUR_HOSTS)["nodeSelector"] | {INSTANCE_TYPE: "ct6e-standard-4t"}
+    assert verdicts(job(pod_spec(selector, {TPU: 16}))) == {("tpu-chips-per-pod", "error")}
+
+
+def test_running_nodes_may_be_part_of_a_pool():
+    assert running_nodes("ct6e-standard-4t", topology="4x4", count=3) == set()
+
+
 def test_overridden_bounds():
     spec = with_env(tpu_spec(*FOUR_HOSTS), TPU_HOST_BOUNDS="1,1,1")
     finding = only_finding(jobset(spec))
@@ -173,7 +185,7 @@ def test_placeholders_are_unchecked():
     assert unchecked(job(tpu_spec(*FOUR_HOSTS), "${PODS}"), RULE) == [
         "parallelism: the pods or the hosts of the slice cannot be counted"
     ]
-    assert unchecked(job(tpu_spec("tpu-v6e-slice", "2x4", "${CHIPS}"), 2), RULE) == [
+    assert unchecked(job(tpu_spec(*FOUR_HOSTS, "${CHIPS}"), 2), RULE) == [
         "tpu: the pods or the hosts of the slice cannot be counted"
     ]
     assert unchecked(pool("--num-nodes=$NODES"), RULE) == ["--num-nodes: the pool's node count is not known"]
