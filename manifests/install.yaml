@@ -207,7 +207,7 @@ spec:
           imagePullPolicy: IfNotPresent
           args:
             - serve
-            - --host=0.0.0.0
+            - "--host=::" # IPv4 too
             - --port=10250
             - --config=/etc/chipgate/chipgate.yaml
             - --shutdown-delay=10

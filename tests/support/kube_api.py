@@ -64,10 +64,11 @@ class Api:
         found = self.request("get", self._collection(manifest), label_selector=label_selector).object["items"]
         return [{"apiVersion": manifest["apiVersion"], "kind": manifest["kind"], **each} for each in found]
 
-    def patch(self, manifest, change):
+    def patch(self, manifest, change, subresource=None):
         """A list is sent as a JSON Patch, a dict as a merge patch."""
         style = "json" if isinstance(change, list) else "merge"
-        return self.request("patch", self._path(manifest), body=change, content_type=f"application/{style}-patch+json")
+        path = self._path(manifest) + (f"/{subresource}" if subresource else "")
+        return self.request("patch", path, body=change, content_type=f"application/{style}-patch+json")
 
     def delete(self, manifest, **options):
         return self.request("delete", self._path(manifest), **options)

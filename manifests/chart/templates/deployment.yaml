@@ -66,7 +66,7 @@ spec:
           imagePullPolicy: {{ .Values.image.pullPolicy }}
           args:
             - serve
-            - --host=0.0.0.0
+            - "--host=::" # IPv4 too
             - --port={{ .Values.port }}
             - --config=/etc/chipgate/chipgate.yaml
             - --shutdown-delay={{ .Values.shutdownDelaySeconds }}
