@@ -2,6 +2,7 @@
 
 import socket
 from base64 import b64decode
+from typing import TypedDict
 
 import pytest
 
@@ -126,6 +127,24 @@ def test_lists_are_paged_and_watches_resume_from_them(plane, api, monkeypatch):
     api.replace(f"{collection}/a", {"metadata": {"name": "a"}, "data": {"k": "v"}})
     event = next(api.watch(collection, pages[-1]["metadata"]["resourceVersion"], seconds=3600))
     assert (event["type"], event["object"]["data"]) == ("MODIFIED", {"k": "v"})
+
+
+def test_a_shape_keeps_only_its_fields_and_hides_no_error(plane, api):
+    class Nothing(TypedDict):
+        pass
+
+    class Page(TypedDict):
+        items: list[Nothing]
+
+    class Event(TypedDict):
+        type: str
+
+    assert next(api.pages("/api/v1/namespaces", {"limit": 1}, Page)) == {"items": [{}]}
+    defined_after_version_one = "/apis/jobset.x-k8s.io/v1alpha2/jobsets"
+    eventually(lambda: plane.api.request("get", defined_after_version_one, resource_version="0").ok, "its cache")
+    with pytest.raises(ApiError, match="too old") as expired:
+        list(api.watch(defined_after_version_one, "1", seconds=5, shape=Event))
+    assert expired.value.status == 410
 
 
 def test_a_refusal_keeps_its_status_and_reason(api):

@@ -1,13 +1,24 @@
 import asyncio
 import json
+import signal
 import socket
+import threading
 from contextlib import ExitStack, closing, suppress
+from http.client import HTTPSConnection
 
 import pytest
 
+from chipgate import Policy
+from chipgate.cluster.facts import ClusterFacts
 from chipgate_webhook.admission.review import BadRequestError
+from chipgate_webhook.current import Current
+from chipgate_webhook.telemetry.providers import Telemetry
+from chipgate_webhook.tls.serving import ServingCertificate
+from chipgate_webhook.transport.app import App
 from chipgate_webhook.transport.body import BodyReader
+from chipgate_webhook.transport.server import Server, listen
 from tests.support.processes import PATIENCE_SECONDS, eventually
+from tests.support.server import trusting_anyone
 from tests.webhook.reviews import bad_job, job, review
 
 MIB = 2**20
@@ -49,7 +60,7 @@ def until_closed(connection):
         (review(job()) | {"apiVersion": "admission.k8s.io/v1beta1"}, 400, "version"),
         (GOOD.replace(b'"Never"', DEEP), 400, "too-deep"),
         (GOOD.replace(b'"oldObject": null', b'"oldObject": ' + DEEP), 400, "too-deep"),
-        (GOOD.replace(b'"Never"', b"[" + b"[]," * 1_000_000 + b"0]"), 413, "too-large"),
+        (GOOD.replace(b'"Never"', b"[" + b"[]," * 500_000 + b"0]"), 413, "too-large"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -85,6 +96,39 @@ def test_endless_headers_are_refused(server):
     with closing(server.connect()) as connection:
         connection.sock.sendall(b"POST /validate HTTP/1.1\r\nPadding: " + b"x" * 65536)
         assert until_closed(connection.sock).endswith(b"Request headers too large.")
+
+
+def test_a_flood_of_pipelined_requests_is_cut_off(server):
+    with closing(server.connect()) as connection:
+        connection.sock.sendall(b"GET /healthz HTTP/1.1\r\n\r\n" * 100)
+        assert until_closed(connection.sock).startswith(b"HTTP/1.1 400")
+
+
+def test_the_idlest_connection_makes_room_for_a_new_one(monkeypatch):
+    monkeypatch.setattr("chipgate_webhook.transport.server.MAX_CONNECTIONS", 2)
+    telemetry = Telemetry()
+    app = App(Current(Policy(), ClusterFacts()), telemetry, lambda: None)
+    small = Server(app, ServingCertificate(telemetry.metrics).context, telemetry.metrics, shutdown_delay=0)
+    with ExitStack() as stack:
+        listener = stack.enter_context(listen("127.0.0.1", 0))
+        address = listener.getsockname()
+        serving = threading.Thread(target=small.run, args=([listener],))
+        serving.start()
+        stack.callback(serving.join)
+        stack.callback(small.handle_exit, signal.SIGTERM, None)
+
+        def used(connection=None):
+            connection = connection or HTTPSConnection(*address, timeout=PATIENCE_SECONDS, context=trusting_anyone())
+            stack.callback(connection.close)
+            connection.request("GET", "/healthz")
+            assert connection.getresponse().read() == b"ok\n"
+            return connection
+
+        busy, idle = used(), used()
+        used(busy)
+        used()
+        assert until_closed(idle.sock) == b""
+        used(busy)
 
 
 def test_stalled_requests_are_closed_and_idle_connections_are_kept(server):

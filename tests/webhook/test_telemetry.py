@@ -1,15 +1,11 @@
 import json
-import threading
-from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from opentelemetry.proto.collector.metrics.v1.metrics_service_pb2 import ExportMetricsServiceRequest
-from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
 from chipgate.errors import ChipgateError
 from chipgate_webhook.telemetry.latency import Latency
 from chipgate_webhook.telemetry.providers import Telemetry
+from tests.support.otlp import otlp_receiver, texts
 from tests.support.processes import PATIENCE_SECONDS
 from tests.support.server import running_server
 from tests.webhook.reviews import bad_job, job, review, shorthand_job
@@ -17,61 +13,34 @@ from tests.webhook.reviews import bad_job, job, review, shorthand_job
 TRACE, PARENT = "0af7651916cd43dd8448eb211c80319c", "b7ad6b7169203331"
 
 
-@contextmanager
-def otlp_receiver():
-    """Its URL, and the last body that came to each path."""
-    bodies = {}
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            bodies[self.path] = self.rfile.read(int(self.headers["Content-Length"]))
-            self.send_response(200)
-            self.send_header("Content-Length", "0")
-            self.end_headers()
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as receiver:
-        threading.Thread(target=receiver.serve_forever, daemon=True).start()
-        try:
-            yield f"http://127.0.0.1:{receiver.server_port}", bodies
-        finally:
-            receiver.shutdown()
-
-
-def texts(attributes):
-    return {attribute.key: attribute.value.string_value for attribute in attributes}
-
-
 def logged(server, uid):
     return [line for line in server.events("review") if line["uid"] == uid]
 
 
 def test_a_receiver_gets_the_span_and_the_metrics():
-    with otlp_receiver() as (url, bodies):
-        env = {"OTEL_EXPORTER_OTLP_ENDPOINT": url, "OTEL_SERVICE_NAME": "gate", "no_proxy": "127.0.0.1"}
+    with otlp_receiver() as receiver:
+        env = {"OTEL_EXPORTER_OTLP_ENDPOINT": receiver.url, "OTEL_SERVICE_NAME": "gate", "no_proxy": "127.0.0.1"}
         with running_server(env=env) as server:
             server.post("/validate", review(bad_job()), {"traceparent": f"00-{TRACE}-{PARENT}-01"})
             server.process.terminate()
             assert server.process.wait(PATIENCE_SECONDS) == 0
 
-    (source,) = ExportTraceServiceRequest.FromString(bodies["/v1/traces"]).resource_spans
-    (span,) = (span for scope in source.scope_spans for span in scope.spans)
-    assert texts(source.resource.attributes)["service.name"] == "gate"
+    (span,) = receiver.spans
+    assert receiver.services == {"gate"}
     assert (span.name, span.trace_id.hex(), span.parent_span_id.hex()) == ("POST /validate", TRACE, PARENT)
     assert texts(span.attributes)["chipgate.outcome"] == "denied"
 
-    (source,) = ExportMetricsServiceRequest.FromString(bodies["/v1/metrics"]).resource_metrics
-    metrics = {metric.name: metric for scope in source.scope_metrics for metric in scope.metrics}
-    (reviews,) = metrics["chipgate.reviews"].sum.data_points
+    (reviews,) = receiver.metrics["chipgate.reviews"].sum.data_points
     assert (reviews.as_int, texts(reviews.attributes)["outcome"]) == (1, "denied")
-    durations = metrics["chipgate.review.duration"].histogram.data_points
+    durations = receiver.metrics["chipgate.review.duration"].histogram.data_points
     counts = {texts(point.attributes)["webhook"]: sum(point.bucket_counts) for point in durations}
     assert counts == {"validate": 1, "mutate": 0}
 
 
 def test_a_protocol_that_is_not_spoken_is_refused(monkeypatch):
     monkeypatch.setenv("OTEL_EXPORTER_OTLP_PROTOCOL", "grpc")
-    with otlp_receiver() as (url, _):
-        monkeypatch.setenv("OTEL_EXPORTER_OTLP_ENDPOINT", url)
+    with otlp_receiver() as receiver:
+        monkeypatch.setenv("OTEL_EXPORTER_OTLP_ENDPOINT", receiver.url)
         with pytest.raises(ChipgateError, match="'grpc' is not supported"):
             Telemetry()
 

@@ -16,15 +16,19 @@ class Background:
         self._failures = metrics.task_failures
         self._stopped = threading.Event()
 
-    def repeat(self, task: str, step: Callable[[], object], seconds: float) -> None:
-        """Run `step` now and then every so many seconds. A failure is logged and counted, and retried sooner."""
+    def repeat(self, task: str, step: Callable[[], object], seconds: float, longest_retry: float | None = None) -> None:
+        """Run `step` now and then every so many seconds.
+
+        A failure is logged and counted, and retried after a pause that doubles up to `longest_retry`, or `seconds`.
+        """
         self._failures.expect(task)
-        threading.Thread(target=self._run, args=(task, step, seconds), name=task, daemon=True).start()
+        arguments = (task, step, seconds, longest_retry or seconds)
+        threading.Thread(target=self._run, args=arguments, name=task, daemon=True).start()
 
     def stop(self) -> None:
         self._stopped.set()
 
-    def _run(self, task: str, step: Callable[[], object], seconds: float) -> None:
+    def _run(self, task: str, step: Callable[[], object], seconds: float, longest_retry: float) -> None:
         pause, failing = 0.0, False
         while not self._stopped.wait(pause):
             try:
@@ -32,7 +36,7 @@ class Background:
             except Exception as error:  # whatever went wrong, the next round must still happen
                 self._failures.add(task)
                 log.error("task-failed", task=task, error=log.cause(error))
-                pause, failing = min(pause * 2 if failing else _FIRST_RETRY_SECONDS, seconds), True
+                pause, failing = min(pause * 2 if failing else _FIRST_RETRY_SECONDS, longest_retry), True
             else:
                 if failing:
                     log.info("task-recovered", task=task)

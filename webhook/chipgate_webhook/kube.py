@@ -83,17 +83,22 @@ class KubeApi:
         """A strategic merge patch. With `metadata.resourceVersion` it fails with 409 if the object has changed."""
         return self._call("PATCH", path, body=body, content_type="application/strategic-merge-patch+json")
 
-    def pages(self, collection: str, query: Query | None = None) -> Iterator[Json]:
-        """A list, a page at a time. Each has `items`, and the `metadata.resourceVersion` to watch from."""
+    def pages(self, collection: str, query: Query | None = None, shape: Any = Json) -> Iterator[Json]:
+        """A list, a page at a time. Each has `items`, and the `metadata.resourceVersion` to watch from.
+
+        `shape` is a TypedDict of the fields to keep, here for a page and in `watch` for an event.
+        """
         paging: Query = {"limit": PAGE_SIZE, **(query or {})}
         while True:
-            page = self.get(collection, paging)
+            page = self._call("GET", collection, paging, shape)
             yield page
             if not (token := page.get("metadata", {}).get("continue")):
                 return
             paging = {**paging, "continue": token}
 
-    def watch(self, collection: str, version: str, query: Query | None = None, seconds: int = 300) -> Iterator[Json]:
+    def watch(
+        self, collection: str, version: str, query: Query | None = None, seconds: int = 300, shape: Any = Json
+    ) -> Iterator[Json]:
         """The events after `version`, bookmarks included, for so many seconds. Status 410 means: list again."""
         watching: Query = {
             **(query or {}),
@@ -104,15 +109,16 @@ class KubeApi:
         }
         with self._open("GET", collection, watching, patience=seconds + TIMEOUT_SECONDS) as response:
             for line in response:
-                event = msgspec.json.decode(line, type=Json)
+                event = msgspec.json.decode(line, type=shape)
                 if event["type"] == "ERROR":
-                    status = event["object"]
+                    status = msgspec.json.decode(line)["object"]  # whole, whatever the shape
                     raise ApiError(f"watching {collection}: {status.get('message')}", status.get("code", 0))
                 yield event
 
-    def _call(self, method: str, path: str, query: Query | None = None, **request: Any) -> Json:
+    def _call(self, method: str, path: str, query: Query | None = None, shape: Any = Json, **request: Any) -> Json:
         with self._open(method, path, query, **request) as response:
-            return msgspec.json.decode(response.data, type=Json)
+            answer: Json = msgspec.json.decode(response.data, type=shape)
+            return answer
 
     @contextmanager
     def _open(

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from chipgate.errors import ChipgateError
 from chipgate.policy.file import load_policy
 from chipgate_webhook.background import FILE_POLL_SECONDS, Background, FileWatch
 from chipgate_webhook.current import Current
@@ -16,7 +15,7 @@ def follow_policy_file(path: Path, current: Current, metrics: Metrics, backgroun
     def reload() -> None:
         try:
             current.set_policy(load_policy(path))
-        except ChipgateError as error:
+        except Exception as error:  # not only PolicyError: whatever the cause, the policy in force is now stale
             metrics.policy_reloads.add("refused")
             metrics.policy_stale.value = 1
             log.error("policy-refused", path=str(path), error=str(error))

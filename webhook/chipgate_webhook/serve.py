@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import socket
 from contextlib import ExitStack
 from typing import TYPE_CHECKING
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING
 from chipgate.policy.plugins import default_policy
 from chipgate_webhook.background import Background
 from chipgate_webhook.current import Current
+from chipgate_webhook.memory import tune_memory
 from chipgate_webhook.options import CertificateFiles, ManagedCertificates, Options
 from chipgate_webhook.policy_file import follow_policy_file
 from chipgate_webhook.telemetry import log
@@ -51,7 +51,7 @@ def serve(options: Options) -> None:
             return None if serving.loaded else "waiting for a certificate"
 
         server = Server(App(current, telemetry, why_not_ready), serving.context, metrics, options.shutdown_delay)
-        gc.freeze()  # what has been loaded stays, so no review need wait while the collector walks it
+        tune_memory(background)
         server.run([listener])
     log.info("stopped")
 

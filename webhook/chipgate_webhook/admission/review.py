@@ -8,11 +8,11 @@ import msgspec
 from msgspec import Meta, Raw, Struct
 
 API_VERSION = "admission.k8s.io/v1"
-# A few bytes of JSON can take a hundred in memory. etcd stores objects up to 1.5 MiB, which hold far fewer values.
-MAX_VALUES = 2_000_000
+# A few bytes of JSON can take two hundred in memory. etcd stores objects up to 1.5 MiB, which hold far fewer values.
+MAX_VALUES = 1_000_000
 
 T = TypeVar("T")
-Reason = Literal["malformed", "version", "too-deep", "too-large", "busy"]
+Reason = Literal["malformed", "version", "too-deep", "too-large", "busy", "stalled"]
 
 
 class BadRequestError(Exception):

@@ -63,7 +63,8 @@ def one_line(text: str, limit: int) -> str:
 
 
 def _warning(finding: Finding) -> str:
-    text = f"chipgate {finding.severity}[{finding.rule}] {finding.field}: {finding.message}"
+    lead = "chipgate allowed this despite" if finding.severity == "error" else "chipgate"
+    text = f"{lead} {finding.severity}[{finding.rule}] {finding.field}: {finding.message}"
     return f"{text}; help: {finding.help}" if finding.help else text
 
 

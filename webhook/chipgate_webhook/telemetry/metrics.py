@@ -2,9 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from typing import get_args
 
 from opentelemetry.metrics import CallbackOptions, Meter, Observation
 
+from chipgate.rules import builtin_rules
+from chipgate_webhook.admission.decision import ENGINE
+from chipgate_webhook.admission.review import Reason
 from chipgate_webhook.telemetry.latency import Latency
 
 
@@ -61,8 +65,14 @@ class Metrics:
         self.cluster_refresh = Gauge(
             meter, "chipgate.cluster.refresh.timestamp", "When the cluster's facts were last read.", "s"
         )
+        self.cluster_age = Gauge(
+            meter, "chipgate.cluster.age", "How long ago the nodes, classes and queues were known to be current.", "s"
+        )
         self.policy_stale.value = 0
-        self.crashes.expect("engine")
+        for rule_id in (ENGINE, *(rule.id for rule in builtin_rules())):
+            self.crashes.expect(rule_id)
+        for reason in get_args(Reason):
+            self.bad_requests.expect(reason)
         for result in ("loaded", "refused"):
             self.policy_reloads.expect(result)
             self.certificate_reloads.expect(result)

@@ -23,6 +23,12 @@ class GuardedConnection(HttpToolsProtocol):
         super().connection_made(transport)
         self.give_up_at = monotonic() + KEEP_ALIVE_SECONDS
 
+    def connection_lost(self, exc: Exception | None) -> None:
+        super().connection_lost(exc)
+        # After a reset uvicorn leaves this timer running, and it would hold the connection's buffers until it fires.
+        self._unset_keepalive_if_required()
+        self.cycle = None  # type: ignore[assignment]
+
     def data_received(self, data: bytes) -> None:
         self._bytes_outside_body += len(data)
         super().data_received(data)
@@ -31,6 +37,8 @@ class GuardedConnection(HttpToolsProtocol):
             self.send_400_response("Request headers too large.")
 
     def on_message_begin(self) -> None:
+        if self.pipeline:  # the API server never pipelines, and uvicorn would queue requests without limit
+            raise ValueError("too many pipelined requests")  # the parser turns this into a 400
         super().on_message_begin()
         self.receiving = True
         self.give_up_at = monotonic() + STALL_SECONDS
