@@ -25,8 +25,7 @@ class GuardedConnection(HttpToolsProtocol):
 
     def connection_lost(self, exc: Exception | None) -> None:
         super().connection_lost(exc)
-        # After a reset uvicorn leaves this timer running, and it would hold the connection's buffers until it fires.
-        self._unset_keepalive_if_required()
+        # It refers back to us, and the connection's buffers should not have to wait for the garbage collector.
         self.cycle = None  # type: ignore[assignment]
 
     def data_received(self, data: bytes) -> None:
@@ -53,3 +52,10 @@ class GuardedConnection(HttpToolsProtocol):
         self._bytes_outside_body = 0
         self.receiving = False
         self.give_up_at = monotonic() + KEEP_ALIVE_SECONDS
+
+    def on_response_complete(self) -> None:
+        # Without uvicorn's keep-alive timer, which outlives a connection that is reset and holds on to its buffers.
+        if self.pipeline:
+            super().on_response_complete()
+        elif not self.transport.is_closing():
+            self.flow.resume_reading()

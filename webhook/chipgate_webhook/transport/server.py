@@ -14,7 +14,7 @@ from starlette.types import ASGIApp
 from chipgate.errors import ChipgateError
 from chipgate_webhook.telemetry import log
 from chipgate_webhook.telemetry.metrics import Metrics
-from chipgate_webhook.transport.connection import KEEP_ALIVE_SECONDS, STALL_SECONDS, GuardedConnection
+from chipgate_webhook.transport.connection import STALL_SECONDS, GuardedConnection
 
 MAX_CONNECTIONS = 1000
 _DRAIN_SECONDS = 10
@@ -48,7 +48,6 @@ class Server(uvicorn.Server):
             proxy_headers=False,
             server_header=False,
             date_header=False,
-            timeout_keep_alive=KEEP_ALIVE_SECONDS,
             timeout_lame_duck=shutdown_delay,
             timeout_graceful_shutdown=_DRAIN_SECONDS,
         )
