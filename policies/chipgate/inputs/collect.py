@@ -152,8 +152,7 @@ class Collector:
         if script:
             subjects = list(reader("commands")(Node.root(document), self._reading))
             return subjects + type_faults(document, subjects)
-        document.partial = document.partial or self._overlays.is_partial(document)
-        return read_document(document, self._reading)
+        return read_document(self._overlays.as_applied(document), self._reading)
 
     def _skip(self, path: str, error: OSError) -> None:
         self._inputs.subjects.append(_fault(Source(path, ""), "unread", f"cannot be read: {error.strerror}"))

@@ -1,3 +1,4 @@
+import json
 from functools import cache
 from pathlib import Path
 
@@ -6,6 +7,8 @@ import pytest
 from chipgate.documents.parse import parse
 from chipgate.documents.source import Source
 from chipgate.readers.kustomize import Overlays
+from tests.support.checking import check_files, errors
+from tests.support.manifests import job, tpu_spec
 
 JOBS = """\
 {kind: Job, metadata: {name: train}, spec: {containers: [{image: "acme/trainer:1"}]}}
@@ -38,7 +41,7 @@ def partial_names(request, tmp_path, monkeypatch):
         for name in met:
             overlays.add(*documents_at(name))
         overlays.look_around(path)
-        return [each.data["metadata"]["name"] for each in documents_at(path) if overlays.is_partial(each)]
+        return [each.data["metadata"]["name"] for each in documents_at(path) if overlays.as_applied(each).partial]
 
     return find
 
@@ -128,3 +131,21 @@ def test_a_list_is_partial_when_one_of_its_items_is(partial_names):
         "base/jobs.yaml": "{kind: List, metadata: {name: all}, items: [{kind: Job, metadata: {name: train}}]}",
     }
     assert partial_names(files) == ["all"]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "patches: [{patch: '{apiVersion: batch/v1, kind: Job, metadata: {name: train}, spec: {parallelism: 4}}'}]",
+        "patches: [{target: {kind: Job}, patch: '[{op: replace, path: /spec/parallelism, value: 4}]'}]",
+        "replacements: [{targets: [{select: {kind: Job}, fieldPaths: [spec.parallelism]}]}]",
+    ],
+)
+def test_a_value_that_a_patch_replaces_is_not_judged_and_the_others_are(change):
+    def errors_with(chips):
+        base = job(tpu_spec(topology="4x4", chips=chips), 4, parallelism=1)
+        files = {"base/job.yaml": json.dumps(base), "kustomization.yaml": f"resources: [base/job.yaml]\n{change}\n"}
+        return errors(check_files(files, ["base/job.yaml"]))
+
+    assert errors_with(chips=4) == set()
+    assert errors_with(chips=2) == {"tpu-chips-per-pod"}

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from chipgate.documents.document import CannotEditError, DocumentView, Route, Splice
+from chipgate.documents.document import DocumentView
 from chipgate.documents.node import Node
 from chipgate.readers.terraform import compute, gke
 from chipgate.readers.terraform.plan import Plan
