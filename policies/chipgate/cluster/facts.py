@@ -2,26 +2,51 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 
 from chipgate.errors import ChipgateError
-from chipgate.subjects.pool import Pool
 from chipgate.subjects.subject import Key, Subject
 from chipgate.values.gke_version import parse_gke_version
 from chipgate.values.nvidia_versions import parse_driver
+
+if TYPE_CHECKING:
+    from chipgate.cluster.inventory import Inventory
 
 
 class ClusterFacts(Struct, frozen=True, kw_only=True):
     gke_version: str | None = None
     driver_version: str | None = None
+    # A caller gave that version, so it comes before the nodes' own.
+    gke_version_given: bool | None = None
+    driver_version_given: bool | None = None
     autopilot: bool | None = None
     autoprovisioning: bool | None = None
-    complete: bool | None = None  # no pool exists, or can appear, besides `pools`
-    pools: tuple[Pool, ...] = ()
+    complete: bool | None = None  # no pool exists, or can appear, besides those of `nodes`
+    nodes: Inventory | None = None  # those that exist and those that are planned
+    fleets: Inventory | None = None  # dstack's
     objects: Mapping[Key, Sequence[Subject]] = {}  # ComputeClasses, queues and flavors, by what they provide
+    unavailable: str | None = None  # why live facts are stale or missing; the cluster rules are then unchecked
+
+    @classmethod
+    def of(cls, nodes: Inventory | None, subjects: Iterable[Subject]) -> ClusterFacts:
+        objects: dict[Key, list[Subject]] = {}
+        for subject in subjects:
+            for key in subject.provides:
+                objects.setdefault(key, []).append(subject)
+        made_by = dict(nodes.column("own", "provisioner").among(nodes.everyone)) if nodes else {}
+        return cls(
+            nodes=nodes,
+            objects=objects,
+            autopilot="autopilot" in made_by or None,
+            autoprovisioning="autoprovisioning" in made_by or None,
+        )
+
+    @property
+    def creates_pools(self) -> bool:
+        return bool(self.autopilot or self.autoprovisioning) and not self.complete
 
     def over(self, fallback: ClusterFacts) -> ClusterFacts:
         """These facts, with what they leave open taken from `fallback`."""
@@ -37,6 +62,8 @@ class ClusterFacts(Struct, frozen=True, kw_only=True):
             given = ClusterFacts(
                 gke_version=None if gke_version is None else checked_gke_version(gke_version),
                 driver_version=None if driver_version is None else checked_driver_version(driver_version),
+                gke_version_given=gke_version is not None or None,
+                driver_version_given=driver_version is not None or None,
             )
         except ValueError as error:
             raise ChipgateError(str(error)) from None
