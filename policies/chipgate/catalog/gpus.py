@@ -49,6 +49,17 @@ class GpuModel(Struct, frozen=True, forbid_unknown_fields=True):
             DriverVersion.of(driver)
 
     @property
+    def chip(self) -> str:
+        """What variants share, and a product name may not tell apart: both A100s, or H100 and H100 Mega."""
+        return self.title.partition(" ")[0]
+
+    @property
+    def usual_first_driver(self) -> DriverVersion | None:
+        """The oldest driver to recommend, which may be newer than the oldest that can work."""
+        first = self.likely_first_driver or self.first_driver
+        return DriverVersion.of(first) if first else None
+
+    @property
     def attach(self) -> dict[int, int]:
         """Each count that an N1 machine can have, and the most vCPUs that go with it."""
         return {int(count): cpus for count, cpus in self.attach_as_written.items()}

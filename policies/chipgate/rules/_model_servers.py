@@ -19,8 +19,8 @@ from chipgate.subjects.workload import Container
 from chipgate.values.image import parse_image
 
 Words = Sequence[Value[str]]
-# local: Ray is only the executor. head: the container starts a Ray cluster. remote: it joins one that exists.
-RayUse = Literal["local", "head", "remote"]
+# possible: Ray is the executor, or a script may start it. head: the container starts a cluster. remote: it joins one.
+RayUse = Literal["possible", "head", "remote"]
 
 _MODULES = {
     "vllm.entrypoints.openai.api_server": "vLLM",
@@ -49,7 +49,11 @@ _NOT_LAUNCHERS = ("echo", "printf", "pkill", "pgrep", "grep")
 _VARIABLE = re.compile(r"\$\((\w+)\)|\$\{(\w+)(?::?-[^}]*)?\}|\$(\w+)")
 _RAY_JOINS = re.compile(r"\bray\s+(?:start\s[^\n;&]{0,300}--address|job\s)|RAY_ADDRESS")
 _RAY_STARTS = re.compile(r"\bray\s+start\b|multi-node-serving|\bray[_-]\w{1,40}\.sh|run_cluster\.sh")
+_RAY_HINTS = re.compile(r"\bray\b|\.sh\b")
+_SHELL_FLAG = re.compile(r"-[a-z]{0,4}c[a-z]{0,4}")
 _DEEPEST_SCRIPT = 2
+_LONGEST_COMMAND = 2**17  # the most that Linux passes as one argument; it also bounds the time spent here
+_WRAPPED = "another program starts the server"
 
 
 class Size(Struct, frozen=True):
@@ -80,10 +84,10 @@ class _Launch(Struct, frozen=True):
 
 def read_sharding(container: Container) -> Sharding | None:
     """That of the container's server, or of the largest if it starts several."""
-    launches = list(_launches(container))
+    text = "\n".join(word.value for word in container.command if word.value)
+    launches = list(_launches(container)) if len(text) <= _LONGEST_COMMAND else []
     if not launches:
         return None
-    text = "\n".join(word.value for word in container.command if word.value)
     assigned = frozenset(re.findall(r"\b(\w++)=", text))
     ray = _ray_use(text, container.env)
     found = (_sharding(launch, container.env, assigned, ray) for launch in launches)
@@ -112,13 +116,15 @@ def _launches_in(words: Words, doubt: str | None, script: str | None, depth: int
         serves = texts[index + 1 : index + 2] == ["serve"]
         if server := _MODULES.get(text) or (_PROGRAMS.get(text.rpartition("/")[2]) if serves else None):
             direct = all(_TRANSPARENT.fullmatch(before) for before in texts[:index])
-            wrapped = None if direct else "another program starts the server"
+            wrapped = None if direct else _WRAPPED
             yield _Launch(server, words[index + 1 + serves :], doubt or wrapped, script)
             return
+    # The words are a shell with its script, or the lines of a script. Any other program may run its text elsewhere.
+    runs_here = depth == 0 and (" " in texts[0] or any(_SHELL_FLAG.fullmatch(text) for text in texts))
     for word, text in zip(words, texts, strict=True):
         if depth < _DEEPEST_SCRIPT and " " in text and ("vllm" in text or "sglang" in text):
             inner = doubt or ("the script may take another branch" if branches(text) else None)
-            inner = inner or ("another program starts the server" if depth else None)
+            inner = inner or (None if runs_here else _WRAPPED)
             for command in simple_commands(word):
                 yield from _launches_in(command, inner, text, depth + 1)
 
@@ -142,7 +148,7 @@ def _sharding(launch: _Launch, env: Mapping[str, Value[str]], assigned: frozense
         launch.server,
         sizes,
         size("nodes", "nnodes").value if "nnodes" in flags else 1,
-        ray or ("local" if uses_ray else None),
+        (ray or ("possible" if uses_ray else None)) if launch.server == "vLLM" else None,
         launch.doubt or more_flags,
     )
 
@@ -199,4 +205,6 @@ def _ray_use(text: str, env: Mapping[str, Value[str]]) -> RayUse | None:
     words = text.replace("\\\n", " ")
     if "RAY_ADDRESS" in env or (_RAY_JOINS.search(words) and "--head" not in words):
         return "remote"
-    return "head" if _RAY_STARTS.search(words) or "TPU_MULTIHOST_BACKEND" in env else None
+    if _RAY_STARTS.search(words) or "TPU_MULTIHOST_BACKEND" in env:
+        return "head"
+    return "possible" if _RAY_HINTS.search(words) or any(name.startswith("RAY_") for name in env) else None

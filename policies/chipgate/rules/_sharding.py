@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from math import ceil
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from chipgate.documents.node import ABSENT, NOWHERE, Value
+from chipgate.rules._wording import doubted
 from chipgate.rules.rule import Label, Problem, Undecided
 from chipgate.subjects.workload import GPU_RESOURCE, Container, Workload
 from chipgate.values.quantity import Quantity
@@ -55,21 +55,36 @@ def sharding_outcomes(
         if (found := sharding(container)) is None:
             continue
         holder = "its container" if workload.pod else "its task"
-        own = _Supply(holder, _units(workload, container, resource), devices_per_unit, noun)
-        group = _Supply("its group", workload.layout.pooled, devices_per_unit, noun)
+        own = _Supply(holder, devices_of(workload, container, resource), devices_per_unit, noun)
+        group = _Supply("its group", _of_group(workload, resource), devices_per_unit, noun)
         if outcome := _judged(found, own, group, _doubt(workload, container, resource) or found.doubt):
             at_least = workload.gpus_at_least and isinstance(outcome, Problem)
             yield Undecided(f"the task may get more {noun}s than its minimum", outcome.at) if at_least else outcome
 
 
-def _units(workload: Workload, container: Container, resource: str) -> Value[Quantity]:
+def devices_of(workload: Workload, container: Container, resource: str) -> Value[Quantity]:
+    """The GPUs or chips that one container gets: what it asks for in a pod, and elsewhere all that its task has."""
     if workload.pod is None:
-        return workload.gpus if resource == GPU_RESOURCE else workload.tpus
+        return _of_pod(workload, resource)
     return next((request.amount for request in container.accelerators if request.resource == resource), ABSENT)
 
 
+def _of_pod(workload: Workload, resource: str) -> Value[Quantity]:
+    return workload.gpus if resource == GPU_RESOURCE else workload.tpus
+
+
+def _of_group(workload: Workload, resource: str) -> Value[Quantity]:
+    """Absent for a pod on its own: its other containers' devices are out of a server's reach."""
+    pooled = workload.layout.pooled
+    return ABSENT if pooled.value is not None and pooled.value == _of_pod(workload, resource).value else pooled
+
+
 def _doubt(workload: Workload, container: Container, resource: str) -> str | None:
-    if resource == GPU_RESOURCE and workload.pod and "NVIDIA_VISIBLE_DEVICES" in container.env:
+    if resource != GPU_RESOURCE or workload.pod is None:
+        return None
+    if container.privileged:
+        return "a privileged container also sees GPUs that it did not ask for"
+    if "NVIDIA_VISIBLE_DEVICES" in container.env:
         return "NVIDIA_VISIBLE_DEVICES may show it GPUs that it did not ask for"
     return None
 
@@ -94,17 +109,15 @@ def _beyond_own(found: Sharding, own: _Supply, group: _Supply, doubt: str | None
         return Undecided(f"{found.server} joins a Ray cluster whose {own.noun}s are not in sight", at)
     if group.devices > own.devices:
         return _too_many(found, group, doubt) if found.devices > group.devices else None
-    if found.nodes is None or found.ray == "head" or (found.ray and group.units.unknown):
-        return Undecided(f"{found.server} runs on several nodes whose {own.noun}s are not in sight", at)
-    if group.units.unknown:
-        doubt = doubt or "the size of its group is not known"
+    if found.nodes is None or found.ray == "head" or group.units.unknown:
+        return Undecided(f"{found.server} may run on several nodes, whose {own.noun}s are not in sight", at)
     return _too_many(found, own, doubt or ("Ray may bring in other nodes" if found.ray else None))
 
 
 def _too_many(found: Sharding, supply: _Supply, doubt: str | None, nodes: int = 1) -> Problem:
     sizes = [size for size in found.sizes if size.value and size.value > 1]
     arithmetic = " x ".join(f"{size.name} {size.value}" for size in sizes)
-    each = ceil(found.devices / nodes)
+    each = -(-found.devices // nodes)
     spread = f", {each} on each of {nodes} nodes" if nodes > 1 else ""
     lower = f"the {sizes[0].name}-parallel size to" if len(sizes) == 1 else "the product of the sizes to"
     related = [Label(size.at, f"{size.name}-parallel size") for size in sizes[1:] if size.at is not sizes[0].at]
@@ -112,8 +125,9 @@ def _too_many(found: Sharding, supply: _Supply, doubt: str | None, nodes: int = 
     if supply.units.at is not NOWHERE:
         related.append(Label(supply.units.at, str(supply)))
     return Problem(
-        f"{found.server} shards over {found.devices} {supply.noun}s ({arithmetic}){spread}, but {supply}"
-        + (f"; {doubt}" if doubt else ""),
+        doubted(
+            f"{found.server} shards over {found.devices} {supply.noun}s ({arithmetic}){spread}, but {supply}", doubt
+        ),
         sizes[0].at,
         help=f"lower {lower} {supply.devices * nodes}, or give {supply.holder} {each} {supply.noun}s",
         label=f"needs {each} {supply.noun}s",

@@ -2,9 +2,10 @@
 #   attach: for GPUs on N1 machines, each count and the most vCPUs that go with it
 #   mig: each partition size and how many of them one GPU gives
 #   products: words that name the model in free text. names: what other tools call it on Google Cloud
-#   first_driver is confirmed at a source; likely_first_driver is not, and can only warn
+#   first_driver: nothing older drives its architecture. likely_first_driver: an estimate, which can only warn
 # The CUDA and driver ranges follow
 # https://docs.nvidia.com/datacenter/tesla/drivers/cuda-toolkit-driver-and-architecture-matrix.html
+# and https://docs.nvidia.com/datacenter/tesla/mig-user-guide/620/deployment-considerations.html,
 # and the MIG sizes https://docs.cloud.google.com/kubernetes-engine/docs/how-to/gpus-multi
 models:
   nvidia-tesla-k80: {title: K80, memory_gb: 12, attach: {"1": 8, "2": 16, "4": 32, "8": 64}, last_cuda: "11",
@@ -18,31 +19,32 @@ models:
     last_driver: "580", products: [V100], names: {dstack: V100, skypilot: V100}, source: *autoscaler}
   nvidia-tesla-t4: {title: T4, memory_gb: 16, attach: {"1": 48, "2": 48, "4": 96}, first_cuda: "10.0",
     likely_first_driver: "410", products: [T4], names: {dstack: T4, skypilot: T4}, source: *autoscaler}
-  nvidia-tesla-a100: {title: A100 40GB, memory_gb: 40, first_cuda: "11.0", likely_first_driver: "450",
+  nvidia-tesla-a100: {title: A100 40GB, memory_gb: 40, first_cuda: "11.0", first_driver: "450",
     mig: {1g.5gb: 7, 2g.10gb: 3, 3g.20gb: 2, 7g.40gb: 1}, products: [A100], names: {dstack: A100, skypilot: A100},
     source: &machines "https://docs.cloud.google.com/compute/docs/accelerator-optimized-machines"}
-  nvidia-a100-80gb: {title: A100 80GB, memory_gb: 80, first_cuda: "11.0", likely_first_driver: "450",
+  nvidia-a100-80gb: {title: A100 80GB, memory_gb: 80, first_cuda: "11.0", first_driver: "450",
     mig: {1g.10gb: 7, 2g.20gb: 3, 3g.40gb: 2, 7g.80gb: 1}, products: [A100 80GB],
     names: {dstack: A100, skypilot: A100-80GB}, source: *machines}
   nvidia-l4: {title: L4, memory_gb: 24, first_cuda: "11.8", first_driver: "525", products: [L4],
     names: {dstack: L4, skypilot: L4}, source: *machines}
-  nvidia-h100-80gb: {title: H100, memory_gb: 80, first_cuda: "11.8", likely_first_driver: "520",
+  nvidia-h100-80gb: {title: H100, memory_gb: 80, first_cuda: "11.8", first_driver: "520",
     mig: &h100 {1g.10gb: 7, 1g.20gb: 4, 2g.20gb: 3, 3g.40gb: 2, 7g.80gb: 1}, products: [H100, H100NVL],
     names: {dstack: H100, skypilot: H100}, source: *machines}
-  nvidia-h100-mega-80gb: {title: H100 Mega, memory_gb: 80, first_cuda: "11.8", likely_first_driver: "520", mig: *h100,
+  nvidia-h100-mega-80gb: {title: H100 Mega, memory_gb: 80, first_cuda: "11.8", first_driver: "520", mig: *h100,
     names: {dstack: H100, skypilot: H100-MEGA}, source: *machines}
-  nvidia-h200-141gb: {title: H200, memory_gb: 141, first_cuda: "11.8", likely_first_driver: "550",
+  nvidia-h200-141gb: {title: H200, memory_gb: 141, first_cuda: "11.8", first_driver: "520",
+    likely_first_driver: "550",
     mig: {1g.18gb: 7, 1g.35gb: 4, 2g.35gb: 3, 3g.71gb: 2, 4g.71gb: 1, 7g.141gb: 1}, products: [H200, H200NVL],
     names: {skypilot: H200}, source: *machines}
   nvidia-b200: {title: B200, memory_gb: 180, first_cuda: "12.8", first_driver: "570",
     mig: {1g.23gb: 7, 1g.45gb: 4, 2g.45gb: 3, 3g.90gb: 2, 4g.90gb: 1, 7g.180gb: 1}, products: [B200],
     names: {dstack: B200, skypilot: B200}, source: *machines}
-  nvidia-gb200: {title: GB200, memory_gb: 186, multi_node_nvlink: true, first_cuda: "12.8", likely_first_driver: "570",
+  nvidia-gb200: {title: GB200, memory_gb: 186, multi_node_nvlink: true, first_cuda: "12.8", first_driver: "570",
     mig: {1g.23gb: 7, 1g.47gb: 4, 2g.47gb: 3, 3g.93gb: 2, 4g.93gb: 1, 7g.186gb: 1}, products: [GB200],
     source: *machines}
-  nvidia-gb300: {title: GB300, memory_gb: 279, multi_node_nvlink: true, first_cuda: "12.9", likely_first_driver: "580",
-    mig: null, products: [GB300], source: *machines}
-  nvidia-rtx-pro-6000: {title: RTX PRO 6000, memory_gb: 96, first_cuda: "12.8", likely_first_driver: "570",
+  nvidia-gb300: {title: GB300, memory_gb: 279, multi_node_nvlink: true, first_cuda: "12.9", first_driver: "570",
+    likely_first_driver: "580", mig: null, products: [GB300], source: *machines}
+  nvidia-rtx-pro-6000: {title: RTX PRO 6000, memory_gb: 96, first_cuda: "12.8", first_driver: "570",
     mig: {1g.24gb: 4, 1g.24gb.gfx: 4, 1g.24gb-me: 4, 1g.24gb.me: 1, 1g.24gb.me.all: 1, 2g.48gb: 2, 2g.48gb.gfx: 2,
       2g.48gb-me: 2, 2g.48gb.me.all: 1, 4g.96gb: 1, 4g.96gb.gfx: 1},
     products: [RTX PRO 6000, RTXPRO6000], names: {dstack: RTXPRO6000, skypilot: RTXPRO6000}, source: *machines}
@@ -53,6 +55,7 @@ models:
 
 # Machine types with built-in GPUs. Each size is [GPUs, vCPUs, memory in GB].
 #   share: the machine has one in this many parts of a GPU, which counts as one GPU
+#   gke: the GKE versions that it needs
 #   nolssd: each size also exists with the suffix -nolssd
 #   nics: physical interfaces, of which GPUDirect uses gpu_nics
 families:

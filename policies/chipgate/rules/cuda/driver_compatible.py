@@ -1,7 +1,10 @@
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
+from chipgate.documents.node import ABSENT
+from chipgate.documents.placeholders import has_placeholder
 from chipgate.rules._wording import doubted, other_side
 from chipgate.rules.cuda._toolkit import CudaUse, cuda_uses, gpu_containers
 from chipgate.rules.gpu._hardware import gpu_hardware
@@ -14,7 +17,8 @@ from chipgate.values.nvidia_versions import DriverVersion, parse_driver
 if TYPE_CHECKING:
     from chipgate.rules.context import Context
 
-_COMPAT_MARKS = ("/compat", "cuda-compat")
+_COMPAT_LIBRARIES = r"/compat\b|cuda-compat"
+_INHERITED_PATH = r"\$[({]?LD_LIBRARY_PATH\b"
 _PLAIN_NGC_IMAGES = ("nvcr.io/nvidia/cuda", "nvcr.io/nvidia/k8s/cuda-sample")
 
 
@@ -41,8 +45,8 @@ def driver_compatible(workload: Workload, context: Context) -> Outcomes:
     catalog: {cuda: {images: {"registry.example.com/trainer:*": "12.4"}}}
     ```
 
-    It only warns where the pod shows a sign of NVIDIA's forward-compatibility libraries (`compat` on the library path or
-    in the command, `VLLM_ENABLE_CUDA_COMPATIBILITY`, an NGC framework image), where a digest or a mirror may hide
+    It only warns where the pod shows a sign of NVIDIA's forward-compatibility libraries (`compat` on the library path
+    or in the command, `VLLM_ENABLE_CUDA_COMPATIBILITY`, an NGC framework image), where a digest or a mirror may hide
     another image, and where the driver is inferred from GKE's `default`. A container that asks for no GPU, or only
     runs `nvidia-smi`, passes.
 
@@ -88,8 +92,8 @@ def _gke_default(workload: Workload, context: Context) -> DriverVersion | None:
         return None
     default = context.catalog.cuda.gke_default(releases.lowest.major, releases.lowest.minor)
     model = context.derive(gpu_hardware).model
-    first = model and (model.first_driver or model.likely_first_driver)
-    return None if default and first and default.below(DriverVersion.of(first)) else default
+    first = model.usual_first_driver if model else None
+    return None if default and first and default.below(first) else default
 
 
 def _too_old(use: CudaUse, floor: DriverVersion, driver: DriverVersion, context: Context) -> Problem:
@@ -122,15 +126,14 @@ def _older_image(driver: DriverVersion, context: Context) -> str:
 
 def _forward_compatibility(container: Container) -> str | None:
     """The sign, if any, that the container brings user-mode driver libraries newer than the host's."""
-    library_path = container.env.get("LD_LIBRARY_PATH")
-    texts = [word.value or "" for word in (*container.command, *([library_path] if library_path else []))]
-    switch = container.env.get("VLLM_ENABLE_CUDA_COMPATIBILITY")
+    library_path = container.env.get("LD_LIBRARY_PATH", ABSENT)
+    switch = container.env.get("VLLM_ENABLE_CUDA_COMPATIBILITY", ABSENT)
     image = parse_image(container.image.value or "")
-    if any(mark in text for text in texts for mark in _COMPAT_MARKS):
+    if any(re.search(_COMPAT_LIBRARIES, word.value or "") for word in (*container.command, library_path)):
         return "it can only work through the compatibility libraries that it names"
-    if library_path and library_path.unknown:
+    if library_path.unknown or has_placeholder(re.sub(_INHERITED_PATH, "", library_path.value or "")):
         return "it can only work if LD_LIBRARY_PATH leads to compatibility libraries"
-    if switch and (switch.value or "1").lower() in ("1", "true"):
+    if not switch.absent and (switch.unknown or (switch.value or "").lower() not in ("", "0", "false")):
         return "it can only work through vLLM's compatibility libraries"
     if image and image.repository.startswith("nvcr.io/") and image.repository not in _PLAIN_NGC_IMAGES:
         return "it can only work through the compatibility libraries of this NGC image"

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from chipgate.catalog.gpus import GpuModel
     from chipgate.rules.context import Context
 
+_OTHER_MACHINES = "these machines may get another driver than the target has"
+
 
 def _examples() -> tuple[Example, Example]:
     from chipgate.rules._examples import gpu_spec, pod
@@ -33,7 +35,8 @@ def gpu_supported(subject: Workload | Pool, context: Context) -> Outcomes:
 
     CUDA 13 and drivers after R580 have dropped the V100, P100 and P4; CUDA 12 and drivers after R470 the K80. At the
     other end, a driver that is older than a GPU does not load for it: an L4 needs R525 and a B200 R570. These are
-    errors, except for GPUs whose first driver is only estimated.
+    errors, except where a GPU's first driver is only estimated, and where the input creates machines and only the
+    target's driver is known.
 
     A CUDA version that is older than the GPU is a warning, since its code may still run through PTX or the binaries of
     a related GPU. Prebuilt frameworks often do not: those for CUDA 12.6 and older have no kernels for Blackwell. A
@@ -56,24 +59,27 @@ def _driver_problems(
 ) -> Iterator[Problem]:
     at = place(gpu.named_by, subject) if context.driver.at is NOWHERE else context.driver.at
     related = other_side(gpu.named_by, f"the {model.title} is chosen here", at)
-    first = model.first_driver or model.likely_first_driver
-    if first and driver.below(needed := DriverVersion.of(first)):
-        needs = "needs" if model.first_driver else "probably needs"
+    # A pool in the input makes new machines, which need not get the driver that the target's have.
+    doubt = _OTHER_MACHINES if isinstance(subject, Pool) and context.driver.state == "supplied" else None
+    if (needed := model.usual_first_driver) and driver.below(needed):
+        certain = model.first_driver is not None and driver.below(DriverVersion.of(model.first_driver))
+        needs = "needs" if certain else "probably needs"
         yield Problem(
-            f"the {model.title} {needs} driver {needed} or later, but the driver is {driver}",
+            doubted(f"the {model.title} {needs} driver {needed} or later, but the driver is {driver}", doubt),
             at,
             help=f"install driver {needed} or later",
             label=f"needs driver {needed}",
             related=related,
-            severity=None if model.first_driver else "warning",
+            severity=None if certain and not doubt else "warning",
         )
     elif model.last_driver and driver.above(last := DriverVersion.of(model.last_driver)):
         yield Problem(
-            f"driver {driver} has dropped the {model.title}, whose last branch is {last}",
+            doubted(f"driver {driver} has dropped the {model.title}, whose last branch is {last}", doubt),
             at,
             help=f"install a driver of {last}, or choose a newer GPU",
             label=f"needs driver {last} or older",
             related=related,
+            severity="warning" if doubt else None,
         )
 
 

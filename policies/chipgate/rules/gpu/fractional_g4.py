@@ -3,12 +3,14 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
+from chipgate.documents.node import ABSENT, Value
 from chipgate.fixes import Edit, Fix
 from chipgate.rules._wording import listed
 from chipgate.rules.gpu._hardware import gpu_hardware, place
 from chipgate.rules.rule import Example, Outcomes, Problem, Undecided, rule
 from chipgate.subjects.pool import Pool
 from chipgate.subjects.workload import Workload
+from chipgate.values.quantity import Quantity
 
 if TYPE_CHECKING:
     from chipgate.catalog.gpus import GpuMachine, GpuModel
@@ -33,8 +35,8 @@ def _examples() -> tuple[Example, Example]:
 def fractional_g4(subject: Workload | Pool, context: Context) -> Outcomes:
     """The three smallest G4 machine types have only a slice of a GPU.
 
-    `g4-standard-6`, `-12` and `-24` have 1/8, 1/4 and 1/2 of an RTX PRO 6000, with 12, 24 and 48 GB. They carry the same
-    accelerator label and the same count of 1 as the whole 96 GB GPU of `g4-standard-48`. The slice is a vGPU, which
+    `g4-standard-6`, `-12` and `-24` have 1/8, 1/4 and 1/2 of an RTX PRO 6000, with 12, 24 and 48 GB. They carry the
+    same accelerator label and count of 1 as the whole 96 GB GPU of `g4-standard-48`. The slice is a vGPU, which
     NVIDIA's open kernel module refuses: without Google's vGPU driver the machine boots and the job runs with no GPU.
 
     Naming one is an error in every format, even as one alternative or through a fleet or ComputeClass. It is a warning
@@ -61,27 +63,30 @@ def fractional_g4(subject: Workload | Pool, context: Context) -> Outcomes:
     elif fractions := [machine for machine in context.catalog.gpus.machines_with(gpu.model.label) if machine.fraction]:
         if machine_type.given and machine_type.unknown:
             yield Undecided("the machine type is not known, and may have only a slice of a GPU", machine_type.at)
-        elif _left_to_dstack(subject) and (fitting := [machine for machine in fractions if _fits(subject, machine)]):
+        elif _left_to_dstack(subject, context) and (fitting := [one for one in fractions if _fits(subject, one)]):
             yield _could_land(subject, fitting, gpu.model, context)
 
 
-def _left_to_dstack(subject: Workload | Pool) -> bool:
+def _left_to_dstack(subject: Workload | Pool, context: Context) -> bool:
     """dstack takes the cheapest offer that matches. GKE and SkyPilot create these machines only when asked by name."""
-    on_fleet = isinstance(subject, Workload) and bool(subject.pools)
-    return subject.platform == "dstack" and not subject.hardware.machine_type.given and not on_fleet
+    if subject.platform != "dstack" or subject.hardware.machine_type.given:
+        return False
+    # A fleet that is out of sight may name the machine type.
+    fleets = [context.link(fleet.key) for fleet in subject.pools] if isinstance(subject, Workload) else []
+    return all(fleet is not None and not fleet.distant for fleet in fleets)
 
 
 def _fits(subject: Workload | Pool, machine: GpuMachine) -> bool:
     hardware = subject.hardware
-    needs = [(hardware.gpu_memory_gb, machine.gpu_memory_gb), (hardware.gpus_per_machine, machine.gpus)]
-    if isinstance(subject, Pool):
-        return all(need.absent or (need.value is not None and need.value <= has) for need, has in needs)
-    if subject.gpus.value != 1:
-        return False
-    requests = subject.pod.requests if subject.pod else {}
-    room = {"cpu": machine.cpus, "memory": machine.memory_gb * _GIB}
-    asked = [(requests[name].value, has) for name, has in room.items() if name in requests]
-    return all((amount or 0) <= has for amount, has in (*asked, *((need.value, has) for need, has in needs)))
+    count = subject.gpus if isinstance(subject, Workload) else hardware.gpus_per_machine
+    requests = subject.pod.requests if isinstance(subject, Workload) and subject.pod else {}
+    needs: list[tuple[Value[float | Quantity], int]] = [
+        (hardware.gpu_memory_gb, machine.gpu_memory_gb),
+        (hardware.min_cpus, machine.cpus),
+        (requests.get("cpu", ABSENT), machine.cpus),
+        (requests.get("memory", ABSENT), machine.memory_gb * _GIB),
+    ]
+    return count.value == 1 and all((need.value or 0) <= has for need, has in needs)
 
 
 def _named(subject: Workload | Pool, machine: GpuMachine, model: GpuModel, context: Context) -> Problem:
@@ -93,7 +98,7 @@ def _named(subject: Workload | Pool, machine: GpuMachine, model: GpuModel, conte
         f"{machine.name} has {machine.fraction} of an {model.title} ({machine.gpu_memory_gb} GB, not "
         f"{model.memory_gb} GB), and {driver}",
         place(machine_type, subject),
-        help=f"use {whole} for a whole GPU; if a slice is what you want, exempt this workload or turn the rule off",
+        help=f"use {whole} for a whole GPU; if a slice is what you want, add an exemption or turn the rule off",
         label=f"{machine.fraction} of a GPU",
         fix=fix,
         severity="warning" if has_driver else None,

@@ -39,13 +39,15 @@ def machine(subject: Workload | Pool, context: Context) -> Outcomes:
     and up to a number of vCPUs for each. Other series take no GPU. A3 refuses `pd-standard` disks, and no VM with a GPU
     can live-migrate.
 
-    Leaving out the GPU of a machine that has one built in passes, and so does asking for some of a node's GPUs. A GPU or
-    machine type that the catalog lacks is a warning; the policy file's `catalog` can add it.
+    Leaving out the GPU of a machine that has one built in passes, and so does asking for some of a node's GPUs. A GPU
+    or machine type that the catalog lacks is a warning; the policy file's `catalog` can add it.
 
     Source: https://docs.cloud.google.com/compute/docs/accelerator-optimized-machines
     """
     hardware = subject.hardware
-    label, machine_type = _own(hardware.gpu), _own(hardware.machine_type)
+    # A count of 0 is how a Terraform module switches an accelerator block off.
+    label = None if hardware.gpus_per_machine.value == 0 else _own(hardware.gpu)
+    machine_type = _own(hardware.machine_type)
     if hardware.names_tpu or (label is None and machine_type is None):
         return
     gpus = context.catalog.gpus
@@ -69,14 +71,21 @@ def _pairing(
 ) -> Problem | None:
     machine_type = _own(subject.hardware.machine_type)
     if built_in:
-        if model and model.label != built_in.gpu:
-            return _cannot_have(subject, model, f"comes with {built_in.gpu}", gpus)
+        other = model if model and model.label != built_in.gpu else _other_product(subject, built_in, gpus)
+        if other:
+            return _cannot_have(subject, other, f"comes with {built_in.gpu}", gpus)
         return _fixed_count(subject, built_in, gpus)
     if machine_type and (series := gpus.cpu_series(machine_type)):
         return _attachment(subject, model, series, gpus)
     if machine_type and "custom" not in machine_type and (model or re.fullmatch(_GPU_MACHINE_NAME, machine_type)):
         return _unknown_machine(subject, machine_type, gpus)
     return _offered_count(subject, model, gpus) if model else None
+
+
+def _other_product(subject: Workload | Pool, built_in: GpuMachine, gpus: GpuTable) -> GpuModel | None:
+    product = _own(subject.hardware.gpu_product)
+    named = gpus.by_product(product) if product else None
+    return named if named and named.on_google and named.chip != gpus.models[built_in.gpu].chip else None
 
 
 def _attachment(subject: Workload | Pool, model: GpuModel | None, series: CpuSeries, gpus: GpuTable) -> Problem | None:
@@ -94,7 +103,8 @@ def _attachment(subject: Workload | Pool, model: GpuModel | None, series: CpuSer
 def _cannot_have(subject: Workload | Pool, model: GpuModel | None, reason: str, gpus: GpuTable) -> Problem:
     hardware = subject.hardware
     at = place(hardware.machine_type, subject)
-    wanted = subject.gpus if isinstance(subject, Workload) and model is None else hardware.gpu
+    named = hardware.gpu if hardware.gpu.given else hardware.gpu_product
+    wanted = subject.gpus if isinstance(subject, Workload) and model is None else named
     return Problem(
         f"{hardware.machine_type.value} {reason}, but {model.label if model else 'one'} is asked for",
         at,
@@ -117,7 +127,6 @@ def _machine_for(subject: Workload | Pool, model: GpuModel, gpus: GpuTable) -> s
 
 
 def _count(subject: Workload | Pool) -> int | None:
-    """GPUs on each machine. Terraform and the Toolkit read 0 as "whatever the machine type has"."""
     count = subject.hardware.gpus_per_machine
     return None if count.state == "supplied" else count.value or None
 

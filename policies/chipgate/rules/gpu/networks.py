@@ -1,8 +1,9 @@
 from __future__ import annotations
 
-import json
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
+
+import msgspec
 
 from chipgate.documents.node import ABSENT, Node, Value
 from chipgate.rules._wording import listed, other_side
@@ -20,7 +21,13 @@ _DAEMONS = {"tcpx-daemon": "TCPX", "tcpxo-daemon": "TCPXO"}
 _ORDINARY = 2  # so few extra networks are more likely for storage or management than for GPUs
 
 
+class _Interface(msgspec.Struct):
+    network: str = ""
+
+
 def _examples() -> tuple[Example, Example]:
+    import json
+
     from chipgate.rules._examples import gpu_spec, pod
 
     def example(rdma_networks: int) -> Example:
@@ -90,8 +97,8 @@ def _pod_problems(workload: Workload, context: Context) -> Outcomes:
         yield _wrong_count(machine, rdma, "RDMA networks", annotation.at, named_by)
     if workload.gpus.value is not None and 0 < workload.gpus.value < machine.gpus:
         yield Problem(
-            f"a pod with GPUDirect-{machine.family.gpudirect} takes all the GPU networks of its node, but this one asks "
-            f"for {workload.gpus.value} of its {machine.gpus} GPUs",
+            f"a pod with GPUDirect-{machine.family.gpudirect} takes all the GPU networks of its node, but this one "
+            f"asks for {workload.gpus.value} of its {machine.gpus} GPUs",
             workload.gpus.at,
             help=f"ask for {machine.gpus} GPUs, or leave GPUDirect out",
             label=f"part of {machine.name}",
@@ -101,21 +108,18 @@ def _pod_problems(workload: Workload, context: Context) -> Outcomes:
 def _machine(stack: str | None, context: Context) -> GpuMachine | None:
     """The machine with GPUDirect that the pod is for, going by its machine type, its GPU or its sidecar."""
     gpu, gpus = context.derive(gpu_hardware), context.catalog.gpus
-    if gpu.machine or gpu.model:
-        candidates = [gpu.machine] if gpu.machine else list(gpus.machines_with(gpu.model.label if gpu.model else ""))
+    if gpu.model:
+        candidates = (gpu.machine,) if gpu.machine else gpus.machines_with(gpu.model.label)
         return next((machine for machine in candidates if machine.family.gpudirect), None)
     return next((machine for machine in gpus.machines.values() if stack and machine.family.gpudirect == stack), None)
 
 
 def _extra_networks(annotation: str) -> list[str] | None:
     try:
-        interfaces = json.loads(annotation)
+        interfaces = msgspec.json.decode(annotation, type=list[_Interface])
     except (ValueError, RecursionError):
         return None
-    if not isinstance(interfaces, list) or not all(isinstance(interface, dict) for interface in interfaces):
-        return None
-    names = (str(interface.get("network")).lower() for interface in interfaces)
-    return [name for name in names if name != "default"]
+    return [interface.network.lower() for interface in interfaces if interface.network != "default"]
 
 
 def _suits(count: int, machine: GpuMachine) -> bool:

@@ -29,9 +29,10 @@ def parallelism(workload: Workload, context: Context) -> Outcomes:
     LeaderWorkerSet's, those of the group. A Deployment's replicas do not add up. Data parallelism is left out where its
     ranks run elsewhere, and under SGLang's `--enable-dp-attention`. Variables are looked up in the container's `env`.
 
-    It only warns where the command may not be the one that runs: behind a branch, another program or an entry point that
-    is not known, or with more flags in a variable or a file. A server that joins or starts a Ray cluster whose other
-    nodes are not in the same object is not checked.
+    It only warns where the command may not be the one that runs: behind a branch, another program or an entry point
+    that is not known, or with more flags in a variable or a file; and where a privileged container sees more GPUs than
+    it asked for. A server that joins or starts a Ray cluster whose other nodes are not in the same object is not
+    checked.
 
     Sources: https://docs.vllm.ai/en/latest/serving/distributed_serving.html and
     https://docs.sglang.io/advanced_features/server_arguments.html

@@ -3,6 +3,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from chipgate.documents.node import Value
 from chipgate.errors import nearest
 from chipgate.rules._requests import request_problem
 from chipgate.rules._wording import doubted, gpu_count, listed, other_side
@@ -24,7 +25,7 @@ def _examples() -> tuple[Example, Example]:
     from chipgate.rules._examples import gpu_spec, pod
 
     def example(gpus: int) -> Example:
-        return Example(pod(gpu_spec("nvidia-tesla-t4", gpus, command=["render", "--all-gpus"])))
+        return Example(pod(gpu_spec("nvidia-tesla-t4", gpus, image="registry.example.com/renderer:1.0")))
 
     return example(8), example(4)
 
@@ -38,8 +39,8 @@ def request(subject: Workload | Pool, context: Context) -> Outcomes:
     for most others. Any count up to that passes, 3 and 5 too, and so does any count in a pod that names neither a GKE
     accelerator nor a machine type, which may run on another cloud.
 
-    A MIG size must be one of that GPU's. Under time-sharing a container gets exactly one GPU, and under MPS more only on
-    a node with a single GPU. A GPU is shared by 2 to 48 clients. A fractional G4 cannot be partitioned or shared.
+    A MIG size must be one of that GPU's. Under time-sharing a container gets exactly one GPU, and under MPS more only
+    on a node with a single GPU. A GPU is shared by 2 to 48 clients. A fractional G4 cannot be partitioned or shared.
 
     `chipgate fix` and the mutating webhook add a missing limit.
 
@@ -64,7 +65,7 @@ def _division_problems(subject: Workload | Pool, gpu: GpuHardware) -> Iterator[P
     hardware = subject.hardware
     if gpu.machine and gpu.machine.fraction:
         for setting in (hardware.partition, hardware.sharing):
-            if setting.value is not None:
+            if setting.value:
                 at = place(setting, subject)
                 yield Problem(
                     f"{gpu.machine.name} has a slice of a GPU, which cannot be divided again by {setting.value}",
@@ -76,7 +77,7 @@ def _division_problems(subject: Workload | Pool, gpu: GpuHardware) -> Iterator[P
         return
     if gpu.model and gpu.on_google and (problem := _partition_problem(subject, gpu, gpu.model)):
         yield problem
-    if hardware.sharing.value is not None and hardware.sharing.value not in _STRATEGIES:
+    if hardware.sharing.value and hardware.sharing.value not in _STRATEGIES:
         yield Problem(
             f"GKE has no GPU sharing strategy named {hardware.sharing.value}",
             place(hardware.sharing, subject),
@@ -85,7 +86,7 @@ def _division_problems(subject: Workload | Pool, gpu: GpuHardware) -> Iterator[P
             severity="warning",
         )
     clients = hardware.clients_per_gpu.value
-    if clients is not None and hardware.sharing.given and not _FEWEST_CLIENTS <= clients <= _MOST_CLIENTS:
+    if clients is not None and hardware.sharing.value and not _FEWEST_CLIENTS <= clients <= _MOST_CLIENTS:
         yield Problem(
             f"a GPU can be shared by {_FEWEST_CLIENTS} to {_MOST_CLIENTS} clients, not by {clients}",
             place(hardware.clients_per_gpu, subject),
@@ -153,6 +154,7 @@ def _capacity(workload: Workload, gpu: GpuHardware, context: Context) -> Outcome
     physical = exact or max(counts_of(model, context.catalog.gpus), default=None)
     if physical is None or asked.value <= (most := physical * _shares_of_one(workload, model)):
         return
+    bound: Value[object]
     if gpu.machine or exact is None:
         holder, bound = gpu.machine.name if gpu.machine else f"the largest {model.title} machine", gpu.named_by
     else:

@@ -4,13 +4,14 @@ import re
 from typing import TYPE_CHECKING
 
 from chipgate.rules._idle import is_idle
-from chipgate.rules._sharding import sharding
+from chipgate.rules._sharding import devices_of, sharding
 from chipgate.rules.rule import Example, Outcomes, Problem, rule
 from chipgate.subjects.workload import GPU_RESOURCE, Container, Workload
 
 if TYPE_CHECKING:
     from chipgate.rules.context import Context
 
+_SEVERAL = 2
 _SHARED_MEMORY = "/dev/shm"
 _COVERING_MOUNTS = (_SHARED_MEMORY, "/dev")
 _LAUNCHERS = r"torchrun|torch\.distributed|accelerate\s+launch|deepspeed|horovodrun|nproc.per.node|num.shard"
@@ -45,25 +46,30 @@ def shared_memory(workload: Workload, context: Context) -> Outcomes:
     NCCL and PyTorch's data loaders pass data between a pod's processes through shared memory. When it fills up the job
     dies, often minutes in, with a bus error or an "unhandled system error" that does not name the cause.
 
-    The rule needs a sign of such work in the command or the image: a launcher such as `torchrun`, a sharded vLLM or SGLang
-    server, a training script, a PyTorch image. It passes a container that mounts `/dev/shm` (KubeRay does that for its
-    pods), uses `hostIPC` or sets `NCCL_SHM_DISABLE`, and also JAX, NCCL tests and containers that only wait.
+    The rule needs a sign of such work in the command or the image: a launcher such as `torchrun`, a sharded vLLM or
+    SGLang server, a training script, a PyTorch image. It passes a container that mounts `/dev/shm` (KubeRay does that
+    for its pods), uses `hostIPC` or sets `NCCL_SHM_DISABLE`, a dstack run with `shm_size`, and also JAX, NCCL tests and
+    containers that only wait. Batch and SkyPilot size it themselves.
 
     Source: https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/troubleshooting.html
     """
-    pod = workload.pod
-    if pod is None or (workload.gpus.value or 0) < 2 or not pod.complete or pod.host_ipc.value or pod.host_ipc.unknown:
+    if (workload.gpus.value or 0) < _SEVERAL or not _has_default_size(workload):
         return
     for container in workload.containers:
-        for asked in container.accelerators:
-            several = asked.resource == GPU_RESOURCE and (asked.amount.value or 0) >= 2
-            if several and not _provided_for(container) and _runs_several_processes(container):
-                yield Problem(
-                    f"this container works on {asked.amount.value} GPUs with the default 64 MB of {_SHARED_MEMORY}",
-                    asked.amount.at,
-                    help=f"mount an emptyDir volume with medium: Memory at {_SHARED_MEMORY}",
-                    label="their processes talk through shared memory",
-                )
+        gpus = devices_of(workload, container, GPU_RESOURCE)
+        if (gpus.value or 0) >= _SEVERAL and not _provided_for(container) and _runs_several_processes(container):
+            volume = f"mount an emptyDir volume with medium: Memory at {_SHARED_MEMORY}"
+            yield Problem(
+                f"this container works on {gpus.value} GPUs with the default 64 MB of {_SHARED_MEMORY}",
+                gpus.at,
+                help=volume if workload.pod else "set resources.shm_size, for example to 16GB",
+                label="their processes talk through shared memory",
+            )
+
+
+def _has_default_size(workload: Workload) -> bool:
+    pod = workload.pod
+    return workload.platform == "dstack" if pod is None else pod.complete and pod.host_ipc.value is False
 
 
 def _provided_for(container: Container) -> bool:

@@ -1,0 +1,115 @@
+"""Inputs for the GPU and CUDA rules, and their findings in a form that a test can compare whole."""
+
+import json
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from chipgate.catalog import Catalog
+from chipgate.cluster.facts import ClusterFacts
+from chipgate.documents.node import NOWHERE, Value
+from chipgate.links import Links
+from chipgate.rules.context import Context
+from tests.support.checking import check_objects, check_text, subjects_of
+from tests.support.manifests import GPU, GPU_ACCELERATOR, IMAGE, INSTANCE_TYPE, container, pod
+
+COUNT = "cloud.google.com/gke-accelerator-count"
+_CATALOG = Catalog()
+
+
+class Said(NamedTuple):
+    """A finding. `at` and the places in `related` are the last key of their field."""
+
+    severity: str
+    at: str
+    message: str
+    help: str
+    label: str
+    related: tuple = ()
+
+
+def gpu_pod_spec(label=None, gpus=1, machine=None, selector=None, spec=None, image=IMAGE, env=None, **fields):
+    """`fields` go into the container."""
+    selected = {GPU_ACCELERATOR: label, INSTANCE_TYPE: machine} | (selector or {})
+    variables = {"env": [{"name": name, "value": value} for name, value in env.items()]} if env else {}
+    main = container(None if gpus is None else {GPU: gpus}, image=image, **variables, **fields)
+    return {"nodeSelector": {key: value for key, value in selected.items() if value}, "containers": [main]} | (
+        spec or {}
+    )
+
+
+def gpu_pod(*args, annotations=None, **fields):
+    return pod(gpu_pod_spec(*args, **fields), annotations=annotations or {})
+
+
+def dstack_task(gpu, **fields):
+    resources = {"gpu": gpu} | fields.pop("resources", {})
+    return {"type": "task", "name": "run", "commands": ["python run.py"], "resources": resources} | fields
+
+
+def planned_pool(machine, gpu=None, count=1, networks=0, **node_config):
+    """A Terraform plan that creates one node pool."""
+    accelerators = [{"type": gpu, "count": count}] if gpu else []
+    after = {
+        "name": "gpus",
+        "node_config": [{"machine_type": machine, "guest_accelerator": accelerators, **node_config}],
+        "network_config": [{"additional_node_network_configs": [{"network": f"net-{n}"} for n in range(networks)]}],
+    }
+    return _plan("google_container_node_pool", after)
+
+
+def planned_vm(machine, maintenance):
+    return _plan(
+        "google_compute_instance", {"machine_type": machine, "scheduling": [{"on_host_maintenance": maintenance}]}
+    )
+
+
+def _plan(kind, after):
+    change = {"actions": ["create"], "after": after, "after_unknown": {}}
+    resource = {"address": f"{kind}.it", "mode": "managed", "type": kind, "name": "it", "change": change}
+    return {"format_version": "1.2", "terraform_version": "1.9.0", "resource_changes": [resource]}
+
+
+def report_on(given, **facts):
+    """`given` is a Kubernetes object, a list of them, or a document of another format."""
+    if isinstance(given, list) or "kind" in given:
+        return check_objects(given, **facts)
+    return check_text(json.dumps(given), "input.json" if "format_version" in given else "input.yaml", **facts)
+
+
+def said(rule, given, **facts):
+    return [
+        Said(
+            finding.severity,
+            _last_key(finding._problem.at),
+            finding.message,
+            finding.help,
+            finding.location.label,
+            tuple((_last_key(label.at), label.text) for label in finding._problem.related),
+        )
+        for finding in report_on(given, **facts).findings
+        if finding.rule == rule
+    ]
+
+
+def severities(rule, given, **facts):
+    return [finding.severity for finding in report_on(given, **facts).findings if finding.rule == rule]
+
+
+def undecided(rule, given, **facts):
+    return [(item.reason, item.flag) for item in report_on(given, **facts).unchecked if item.rule == rule]
+
+
+def on_nodes(rule, given, **supplied):
+    """What `rule` says where a node pool of the target supplies these hardware fields."""
+    return with_hardware(rule, given, **{name: Value(value, "supplied", NOWHERE) for name, value in supplied.items()})
+
+
+def with_hardware(rule, given, **values):
+    [workload] = subjects_of(json.dumps(given))
+    workload = replace(workload, hardware=replace(workload.hardware, **values))
+    return list(rule.check(workload, Context(workload, _CATALOG, ClusterFacts(), Links([]), {}, False)))
+
+
+def _last_key(node):
+    return str(node.key)
