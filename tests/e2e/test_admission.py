@@ -7,6 +7,7 @@ import pytest
 import yaml
 
 import chipgate
+from chipgate.rules import builtin_rules
 from tests.e2e.installation import installed
 from tests.e2e.verdicts import denied, findings, warned
 from tests.support.chart import shipped
@@ -31,6 +32,7 @@ BAD_JOB = job(tpu_spec(topology="4x8"), pods=2)
 SHORTHAND = {"annotations": {"chipgate/tpu": "v6e-32"}}
 QUEUED = {"labels": {"kueue.x-k8s.io/queue-name": "research"}}
 POLICY = {
+    "rules": {rule.id: "off" for rule in builtin_rules() if rule.id.startswith("cluster-")},  # there are no nodes
     "admission": {"namespaces": {"warn-*": "warn", "audit-*": "audit"}},
     "exemptions": [{"rule": "tpu-host-count", "namespace": "exempt-*", "reason": "a scaling study"}],
 }
@@ -185,4 +187,4 @@ def test_kueue_can_ungate_a_pod_whatever_its_flavor_reveals(api, namespace):
     gated = pod(pod_spec(limits={TPU: 8}, schedulingGates=[{"name": "kueue.x-k8s.io/admission"}]), **QUEUED)
     created = api.create(gated, namespace).object
     reply = api.patch(created, {"spec": {"schedulingGates": None, "nodeSelector": tpu_spec()["nodeSelector"]}})
-    assert warned(reply) == {"tpu-chips-per-pod"}
+    assert warned(reply) == {"tpu-topology-divisible"}

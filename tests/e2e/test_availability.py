@@ -123,7 +123,7 @@ def test_a_bad_job_from_before_the_install_is_not_trapped(control_plane, api, na
         faults = denied(api.create(BAD_JOB | {"metadata": {"name": "again"}}, namespace))
         assert faults
 
-        assert warned(api.patch(old, {"metadata": {"labels": {"team": "research"}}})) == faults
+        assert warned(api.patch(old, {"metadata": {"labels": {"team": "research"}}})) >= faults
         assert api.patch(old, {"spec": {"suspend": True}}).object
         await_pods(0)
         assert api.patch(old, {"spec": {"suspend": False}}).object

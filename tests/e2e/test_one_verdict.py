@@ -7,7 +7,7 @@ from chipgate.readers.kubernetes.kinds import KINDS
 from chipgate.rules import builtin_rules
 from tests.e2e.installation import installed
 from tests.e2e.verdicts import DENIED, findings
-from tests.support.chart import MUTATING, objects_in, shipped
+from tests.support.chart import MUTATING, objects_in, rendered
 from tests.support.checking import check_text
 
 
@@ -44,8 +44,9 @@ def cases():
 
 @pytest.fixture(scope="module")
 def use_policy(control_plane):
-    """Without the mutating webhook, which would mend some of the failing examples first."""
-    with installed(control_plane, [each for each in shipped() if each["kind"] != MUTATING]) as installation:
+    """Without the mutating webhook, which would mend some failing examples, and with only the linter's facts."""
+    objects = [each for each in rendered(discoverCluster=False) if each["kind"] != MUTATING]
+    with installed(control_plane, objects) as installation:
         in_force = None
 
         def use_policy(policy):

@@ -4,7 +4,7 @@ import re
 
 DENIED = "denied the request"
 _DENIAL = re.compile(r"^error\[([\w-]+)\]: .*\n  --> (.*)$", re.MULTILINE)
-_WARNING = re.compile(r"chipgate (error|warning)\[([\w-]+)\] (.*?): ")
+_WARNING = re.compile(r"chipgate (?:allowed this despite )?(error|warning)\[([\w-]+)\] (.*?): ")
 
 
 def findings(reply):

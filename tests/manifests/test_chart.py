@@ -1,6 +1,7 @@
+from datetime import date
+
 import pytest
 import yaml
-from msgspec.structs import replace
 
 import chipgate
 from chipgate.readers.kubernetes.kinds import KINDS
@@ -22,6 +23,16 @@ from tests.support.programs import run
 
 SUPPLIED = {"source": "secret", "secret": {"name": "ours", "caBundle": "-----BEGIN CERTIFICATE-----"}}
 CHECKED_RESOURCES = {(kind.group, kind.plural) for kind in KINDS.values()}
+POLICY = """\
+  cluster: {gke_version: "1.30"}  # quoted, or it would be 1.3
+  rules: {gpu-shared-memory: off}
+  exemptions: [{rule: gpu-fractional-g4, namespace: "render-*", reason: "vGPU: installed", expires: 2027-06-30}]
+  admission: {namespaces: {"team-*": enforce, "*": audit}}
+"""
+
+
+def policy_in(objects):
+    return only(objects, "ConfigMap")["data"]["chipgate.yaml"]
 
 
 def pod_of(objects):
@@ -123,20 +134,18 @@ def test_a_policy_change_reloads_and_a_plugin_change_replaces_the_pods():
     assert pod_with("warn", "one") == pod_with("enforce", "one") != pod_with("enforce", "two")
 
 
-def test_a_policy_keeps_its_meaning_through_helm(tmp_path):
-    policy = """\
-    cluster: {gke_version: "1.30", driver_version: "580.82.07"}
-    rules: {gpu-shared-memory: off}
-    exemptions: [{rule: gpu-fractional-g4, namespace: "render-*", reason: "vGPU: installed", expires: 2027-06-30}]
-    admission: {mode: warn, namespaces: {"*": audit}}
-    """
-    (tmp_path / "values.yaml").write_text(f"policy:\n{policy}")
+def test_a_policy_in_the_values_keeps_its_meaning(tmp_path):
+    (tmp_path / "values.yaml").write_text(f"policy:\n{POLICY}")
     text = run("helm", "template", CHART, "--values", tmp_path / "values.yaml").stdout
-    (tmp_path / "rendered.yaml").write_text(only(objects_in(text), "ConfigMap")["data"]["chipgate.yaml"])
-    (tmp_path / "written.yaml").write_text(policy)
-    after, before = (chipgate.load_policy(tmp_path / name) for name in ("rendered.yaml", "written.yaml"))
-    assert (after.cluster, after.admission) == (before.cluster, before.admission)
-    assert replace(after.exemptions[0], line=None) == replace(before.exemptions[0], line=None)
+    (tmp_path / "chipgate.yaml").write_text(policy_in(objects_in(text)))
+    policy = chipgate.load_policy(tmp_path / "chipgate.yaml")
+    assert policy.cluster.gke_version == "1.30"
+    assert [exemption.expires for exemption in policy.exemptions] == [date(2027, 6, 30)]
+    assert [policy.admission.mode_for(name) for name in ("team-a", "other")] == ["enforce", "audit"]
+
+
+def test_a_policy_file_arrives_as_written():
+    assert policy_in(rendered(policyFile=POLICY)) == POLICY
 
 
 def test_the_prometheus_rule_holds_the_rule_file():

@@ -3,8 +3,7 @@ kind: ConfigMap
 metadata:
   {{- include "chipgate.metadata" (list . "-policy") | nindent 2 }}
 data:
-  chipgate.yaml: |
-    {{- toYaml .Values.policy | nindent 4 }}
+  {{- dict "chipgate.yaml" (.Values.policyFile | default (printf "%s\n" (toYaml .Values.policy))) | toYaml | nindent 2 }}
 {{- with .Values.plugins }}
 ---
 apiVersion: v1
