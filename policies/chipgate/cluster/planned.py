@@ -40,8 +40,11 @@ def planned_machines(pool: Pool, catalog: Catalog) -> list[Machine]:
     return [_machine(pool, hardware, catalog) for hardware in pool.alternatives or (pool.hardware,)]
 
 
-def offered(hardware: Hardware, catalog: Catalog) -> tuple[Labels, Resources]:
-    """What surely follows from `hardware`. CPU and memory are the most that pods could get."""
+def offered(hardware: Hardware, catalog: Catalog, *, settled: bool = False) -> tuple[Labels, Resources]:
+    """What surely follows from `hardware`. CPU and memory are the most that pods could get.
+
+    `settled` says that nothing will be attached later, as a class or a fleet may do.
+    """
     machine_type = hardware.machine_type.value or ""
     labels: Labels = dict.fromkeys(INSTANCE_TYPES, machine_type) if machine_type else {}
     if hardware.names_tpu or catalog.tpus.is_tpu_machine(machine_type):
@@ -53,13 +56,13 @@ def offered(hardware: Hardware, catalog: Catalog) -> tuple[Labels, Resources]:
         own, gpus = _gpu(hardware, catalog)
         return labels | _NO_TPU | own, resources | gpus | {TPU_RESOURCE: 0}
     series = catalog.gpus.cpu_series(machine_type)
-    if series and not hardware.gpu.unknown:
+    if series and not (series.attaches_gpus and (hardware.gpu.unknown or not settled)):
         return labels | _NO_TPU | _NO_GPU, resources | {TPU_RESOURCE: 0, GPU_RESOURCE: 0}
     return labels, resources
 
 
 def _machine(pool: Pool, hardware: Hardware, catalog: Catalog) -> Machine:
-    labels, resources = offered(hardware, catalog)
+    labels, resources = offered(hardware, catalog, settled=pool.nodes is not None)
     hosts = _hosts(labels, resources)
     if any(feature.name.endswith("-slicing") for feature in pool.features):
         labels.pop(TPU_TOPOLOGY, None)  # its jobs have other shapes than the pool

@@ -1,4 +1,4 @@
-"""The hardware on which a subject may end up: its own choices, narrowed by the ComputeClass or fleets that it names."""
+"""Where a subject may end up: its own choices, narrowed by its class or fleets and by the target's pools."""
 
 from __future__ import annotations
 
@@ -6,6 +6,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from chipgate.catalog import Catalog
+from chipgate.cluster.facts import ClusterFacts
 from chipgate.documents.node import Node, Value
 from chipgate.links import Link, Links
 from chipgate.subjects.hardware import Accelerated, Hardware
@@ -18,8 +20,17 @@ _MUST_AGREE = ("machine_type", "tpu", "tpu_type", "topology", "gpu", "partition"
 _MOST_PAIRS = 1024
 
 
-def choices_of(subject: Accelerated, links: Links) -> list[Hardware]:
+def choices_of(subject: Accelerated, links: Links, cluster: ClusterFacts, catalog: Catalog) -> list[Hardware]:
     """Never empty. Choices marked `distant` come on top of those that the subject has without them."""
+    choices = _linked_choices(subject, links)
+    if not ((cluster.nodes or cluster.fleets) and isinstance(subject, Workload)):
+        return choices
+    from chipgate.cluster.supply import on_pools
+
+    return on_pools(subject, choices, cluster, links, catalog)
+
+
+def _linked_choices(subject: Accelerated, links: Links) -> list[Hardware]:
     own = list(subject.alternatives or (subject.hardware,))
     if not (isinstance(subject, Workload) and subject.pools):
         return own
