@@ -20,6 +20,7 @@ from chipgate.rules.context import Context
 from chipgate.rules.rule import Problem, Rule, Undecided
 from chipgate.subjects.hardware import Accelerated
 from chipgate.subjects.subject import InputFault, Subject
+from chipgate.subjects.workload import Workload
 
 _NO_FACTS = ClusterFacts()
 
@@ -68,7 +69,7 @@ class Checker:
         return next((facts for covers, facts in self._targets if path and covers(path)), self._cluster)
 
     def _verdict(self, subject: Subject, cluster: ClusterFacts, links: Links, report: Report) -> list[Said]:
-        choices = choices_of(subject, links) if isinstance(subject, Accelerated) else []
+        choices = choices_of(subject, links, cluster, self.policy.catalog) if isinstance(subject, Accelerated) else []
         if not isinstance(subject, Accelerated) or (len(choices) == 1 and choices[0] is subject.hardware):
             return self._run_rules(subject, cluster, links, report)
         near: list[list[Said]] = []
@@ -76,7 +77,8 @@ class Checker:
         for hardware in choices:
             said = self._run_rules(replace(subject, hardware=hardware), cluster, links, report)
             (distant if hardware.distant else near).append(said)
-        return across_alternatives(near, distant)
+        pools = subject.pools if isinstance(subject, Workload) else ()
+        return across_alternatives(near, distant, [pool.at for pool in pools if pool.filtered])
 
     def _run_rules(self, subject: Subject, cluster: ClusterFacts, links: Links, report: Report) -> list[Said]:
         context = Context(subject, self.policy.catalog, cluster, links, self._options, self._admission)

@@ -9,7 +9,11 @@ def judge_inputs(checker: Checker, inputs: Inputs) -> Report:
     report = checker.judge(inputs.subjects, inputs.changed)
     report.files, report.passed_over = len(inputs.paths), inputs.passed_over
     report.crashes += inputs.crashes
-    report.findings.sort(key=reading_order)
+    # Two commands or modules that use one wrong variable make one mistake.
+    distinct = {
+        (*reading_order(found), found.rule, found.field, found.message): found for found in reversed(report.findings)
+    }
+    report.findings = sorted(reversed(distinct.values()), key=reading_order)
     return report
 
 

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from chipgate.documents.node import Node
 from chipgate.rules.rule import Problem, Rule, Severity, Undecided
+
+DISTANT = "if the object of that name in another folder is the one meant"
 
 
 class Said(Struct, frozen=True):
@@ -35,8 +38,13 @@ def without_echoes(said: list[Said]) -> list[Said]:
     return [entry for entry in said if denied.isdisjoint(entry.rule.quiet_after)] if denied else said
 
 
-def across_alternatives(near: Sequence[list[Said]], distant: Sequence[list[Said]]) -> list[Said]:
-    """An error stands only if no alternative survives. One that all of them share says nothing about which do."""
+def across_alternatives(
+    near: Sequence[list[Said]], distant: Sequence[list[Said]], filtered: Collection[Node]
+) -> list[Said]:
+    """An error stands only if no alternative survives. One that all of them share says nothing about which do.
+
+    Any other becomes a warning, unless it is about a `filtered` reference, whose unsuitable machines are never tried.
+    """
     errors = [{entry.key for entry in said if entry.severity == "error"} for said in near]
     shared = set.intersection(*errors)
     survivor = any(found == shared for found in errors)
@@ -44,11 +52,9 @@ def across_alternatives(near: Sequence[list[Said]], distant: Sequence[list[Said]
     for said in near:
         for entry in said:
             spared = survivor and entry.key not in shared and not entry.rule.any_alternative
-            verdict.setdefault(entry.key, entry.without_denial("another alternative can run") if spared else entry)
+            if not (spared and entry.severity == "error" and entry.outcome.at in filtered):
+                verdict.setdefault(entry.key, entry.without_denial("another alternative can run") if spared else entry)
     for said in distant:
         for entry in said:
             verdict.setdefault(entry.key, entry.without_denial(DISTANT))
     return list(verdict.values())
-
-
-DISTANT = "if the object of that name in another folder is the one meant"

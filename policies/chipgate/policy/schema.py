@@ -43,7 +43,12 @@ class ClusterSection(_Section):
     """Facts about the cluster that jobs are meant for. The input itself, flags and `--cluster` come first."""
 
     gke_version: Annotated[str, BeforeValidator(_quoted), AfterValidator(checked_gke_version)] | None = None
-    driver_version: Annotated[str, BeforeValidator(_quoted), AfterValidator(checked_driver_version)] | None = None
+    driver_version: (
+        Annotated[
+            str, BeforeValidator(_quoted, json_schema_input_type=str | int), AfterValidator(checked_driver_version)
+        ]
+        | None
+    ) = None
     autopilot: StrictBool | None = None
     autoprovisioning: StrictBool | None = Field(default=None, description="Whether node pools are created on demand.")
     complete: StrictBool | None = Field(

@@ -56,11 +56,11 @@ class Admission(Struct, frozen=True, kw_only=True):
     fail_closed: bool = False
 
     def mode_for(self, namespace: str) -> Mode:
-        """A namespace's own entry, else the first pattern that matches it, else the default."""
-        if not self.namespaces:
-            return self.mode
-        patterns = (mode for pattern, mode in self.namespaces.items() if fnmatchcase(namespace, pattern))
-        return self.namespaces.get(namespace) or next(patterns, self.mode)
+        """A namespace's own entry, else the longest pattern that matches. Helm sorts keys, so order cannot count."""
+        if namespace in self.namespaces or not self.namespaces:
+            return self.namespaces.get(namespace, self.mode)
+        matching = sorted(pattern for pattern in self.namespaces if fnmatchcase(namespace, pattern))
+        return self.namespaces[max(matching, key=len)] if matching else self.mode
 
 
 class Target(Struct, frozen=True):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
@@ -11,9 +10,6 @@ from chipgate.documents.node import ABSENT, Value
 from chipgate.subjects.hardware import Accelerated
 from chipgate.subjects.subject import Feature, Key, Subject
 from chipgate.values.quantity import Quantity
-
-if TYPE_CHECKING:
-    from chipgate.subjects.host import Host
 
 # Every Cluster provides this key: a workload does not name the cluster that it is meant for.
 ANY_CLUSTER = Key("Cluster", "")
@@ -65,7 +61,6 @@ class Pool(Accelerated, frozen=True, kw_only=True):
     extra_networks: Value[int] = ABSENT
     image_type: Value[str] = ABSENT  # a GKE node image, in lower case: cos_containerd, ubuntu_containerd
     nodes: Nodes | None = None  # GKE node pools and Node objects
-    host: Host | None = None
 
 
 class TpuQuota(Subject, frozen=True, kw_only=True):

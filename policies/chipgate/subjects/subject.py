@@ -25,6 +25,7 @@ class Reference(Struct, frozen=True):
 
     key: Key | None
     at: Node
+    filtered: bool = False  # of a pool: its launcher passes over machines that do not suit, so those are no fault
 
 
 class Feature(Struct, frozen=True):

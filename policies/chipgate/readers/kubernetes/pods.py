@@ -84,7 +84,7 @@ def assemble(
         annotations=texts(metadata["annotations"]),
         selector=selector,
         terms=terms,
-        tolerations=_tolerations(spec["tolerations"]),
+        tolerations=read_tolerations(spec["tolerations"]),
         requests=requests,
         claims=claims,
         together_by=read_topology_keys(affinity["podAffinity"]) if has_affinity else (),
@@ -123,7 +123,7 @@ def _claim(claim: Node, namespace: str) -> Claim:
     return Claim(claim["name"].text(), named, claim)
 
 
-def _tolerations(tolerations: Node) -> tuple[Toleration, ...]:
+def read_tolerations(tolerations: Node) -> tuple[Toleration, ...]:
     if _is_masked(tolerations):
         return (Toleration(UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN),)
     return tuple(

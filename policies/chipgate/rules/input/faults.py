@@ -2,7 +2,9 @@
 
 from chipgate.rules.context import Context
 from chipgate.rules.rule import Example, Outcomes, Problem, Undecided, rule
+from chipgate.subjects.hardware import Accelerated
 from chipgate.subjects.subject import InputFault
+from chipgate.values.topology import MAX_DIGITS, MAX_DIMENSIONS, exceeds_limit
 
 _POD = """\
 apiVersion: v1
@@ -59,12 +61,21 @@ def wrong_type(fault: InputFault, context: Context) -> Outcomes:
         )
 
 
-@rule("input-limit", on=InputFault, examples=lambda: _broken("name: embed", "name: " + "[" * 250 + "]" * 250))
-def past_limit(fault: InputFault, context: Context) -> Outcomes:
+@rule(
+    "input-limit",
+    on=(InputFault, Accelerated),
+    examples=lambda: _broken("name: embed", "name: " + "[" * 250 + "]" * 250),
+)
+def past_limit(subject: InputFault | Accelerated, context: Context) -> Outcomes:
     """The input is past a limit on size, nesting, alias expansion or topology dimensions.
 
     The limits lie far above real use, and keep one file from taking all the time or memory of a run. They are listed
     in the page on formats.
     """
-    if fault.fault == "limit":
-        yield Problem(fault.message, fault.at, span=fault.span)
+    if isinstance(subject, InputFault):
+        if subject.fault == "limit":
+            yield Problem(subject.message, subject.at, span=subject.span)
+        return
+    for shape in (subject.hardware.topology, subject.hardware.slice_topology):
+        if shape.value and exceeds_limit(shape.value):
+            yield Problem(f"a topology has at most {MAX_DIMENSIONS} dimensions of {MAX_DIGITS} digits each", shape.at)

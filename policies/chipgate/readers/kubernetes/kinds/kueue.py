@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from chipgate.documents.node import Node
 from chipgate.readers.kubernetes.owner import Kind, Owner
-from chipgate.readers.kubernetes.pods import _tolerations, reference
+from chipgate.readers.kubernetes.pods import read_tolerations, reference
 from chipgate.subjects.queue import ClusterQueue, Flavor, FlavorQuotas, LocalQueue, Quota, ResourceGroup
 from chipgate.subjects.subject import Key
 
@@ -30,7 +30,7 @@ def _flavor(owner: Owner) -> Iterator[Flavor]:
         at=owner.at,
         provides=(Key(owner.kind, owner.name),),
         labels={key: value.name() for key, value in spec["nodeLabels"].entries().items()},
-        tolerations=_tolerations(spec["tolerations"]),
+        tolerations=read_tolerations(spec["tolerations"]),
     )
 
 

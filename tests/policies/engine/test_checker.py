@@ -1,0 +1,110 @@
+"""Alternatives, links, crashes and the identity of findings."""
+
+import json
+
+import pytest
+from msgspec.structs import replace
+
+import chipgate
+from chipgate.policy.plugins import with_plugins
+from tests.support.checking import check_files, check_objects, errors, fired
+from tests.support.manifests import (
+    GPU,
+    GPU_ACCELERATOR,
+    INSTANCE_TYPE,
+    affinity,
+    container,
+    job,
+    obj,
+    pod,
+    pod_spec,
+    tpu_spec,
+)
+
+CLASS_USER = json.dumps(pod(pod_spec({"cloud.google.com/compute-class": "render"}, {GPU: 1})))
+
+
+def compute_class(*machines):
+    priorities = [{"machineType": machine} for machine in machines]
+    return json.dumps(obj("cloud.google.com/v1", "ComputeClass", {"priorities": priorities}, "render"))
+
+
+def on_any_of(*models):
+    """A MIG size that only the A100 has."""
+    selector = {"cloud.google.com/gke-gpu-partition-size": "1g.5gb"}
+    return pod(pod_spec(selector, {GPU: 1}, affinity=affinity({GPU_ACCELERATOR: list(models)})))
+
+
+def about_the_pod(files):
+    findings = check_files(files).findings
+    return [(finding.rule, finding.severity) for finding in findings if finding.subject == "Pod/train"]
+
+
+def test_an_error_needs_every_alternative_to_fail():
+    assert fired(check_objects(on_any_of("nvidia-l4", "nvidia-tesla-a100"))) == {("gpu-request", "warning")}
+    assert fired(check_objects(on_any_of("nvidia-l4", "nvidia-tesla-t4"))) == {("gpu-request", "error")}
+
+
+def test_a_fault_that_all_alternatives_share_is_reported_once_and_condemns_none():
+    manifest = on_any_of("nvidia-l4", "nvidia-tesla-a100")
+    manifest["spec"]["containers"][0]["image"] = "nvidia/cuda:13.0.0-base-ubuntu24.04"
+    found = sorted((found.rule, found.severity) for found in check_objects(manifest, driver_version="550").findings)
+    assert found == [("cuda-driver-compatible", "error"), ("gpu-request", "warning")]
+
+
+def test_one_fractional_alternative_is_enough_to_deny():
+    spec = pod_spec(limits={GPU: 1}, affinity=affinity({INSTANCE_TYPE: ["g4-standard-48", "g4-standard-6"]}))
+    assert errors(check_objects(pod(spec))) == {"gpu-fractional-g4"}
+
+
+@pytest.mark.parametrize(
+    ("classes", "expected"),
+    [
+        ({"a/class.json": "g4-standard-6"}, [("gpu-fractional-g4", "error")]),
+        ({"b/class.json": "g4-standard-6"}, [("gpu-fractional-g4", "warning")]),
+        ({"a/class.json": "g4-standard-48", "b/class.json": "g4-standard-6"}, []),
+        ({"a/one.json": "g4-standard-6", "a/two.json": "g4-standard-48"}, []),
+        ({"a/one.json": "g4-standard-6", "a/two.json": "g4-standard-6"}, [("gpu-fractional-g4", "error")]),
+    ],
+)
+def test_a_link_prefers_the_same_folder_and_only_warns_from_afar(classes, expected):
+    files = {path: compute_class(machine) for path, machine in classes.items()}
+    assert about_the_pod({"a/pod.json": CLASS_USER, **files}) == expected
+
+
+def test_a_link_prefers_the_same_file():
+    files = {
+        "all.yaml": f"{CLASS_USER}\n---\n{compute_class('g4-standard-48')}",
+        "b.json": compute_class("g4-standard-6"),
+    }
+    assert about_the_pod(files) == []
+
+
+def test_a_rule_that_crashes_is_reported_and_the_others_still_run():
+    @chipgate.rule("site-broken", on=chipgate.Workload)
+    def broken(workload, context):
+        raise KeyError("oops")
+
+    policy = replace(chipgate.Policy(), rules=with_plugins([broken]))
+    report = chipgate.check(pod(tpu_spec(topology="3x3")), policy=policy)
+    assert errors(report) == {"tpu-topology-divisible"}
+    assert [(crash.rule, type(crash.error)) for crash in report.crashes] == [("site-broken", KeyError)]
+    assert "the rule crashed: KeyError: 'oops'" in [item.reason for item in report.unchecked]
+
+
+def test_identity_follows_names_and_values_but_not_indexes():
+    def identity(request, *others):
+        faulty = container({GPU: 1}, {GPU: request})
+        (finding,) = check_objects(pod({"containers": [*others, faulty]})).findings
+        return finding.identity
+
+    assert identity(2) == identity(2, container(name="proxy"))
+    assert identity(2) != identity(3)
+
+
+def test_what_cannot_be_decided_is_unchecked_with_the_flag_that_settles_it():
+    manifest = job(tpu_spec("tpu7x", "2x2x1"))
+    assert [(item.rule, item.flag) for item in check_objects(manifest).unchecked] == [
+        ("gke-min-version", "--gke-version")
+    ]
+    assert check_objects(manifest, gke_version="1.35").unchecked == []
