@@ -27,7 +27,7 @@ _LONGEST_LINE = 150
 
 def reference(rules: Sequence[Rule]) -> str:
     rows = [f"| [{rule.id}](#{rule.id}) | {rule.severity} | {rule.summary} |" for rule in rules]
-    table = "\n".join(["| Rule | Default | Fires when |", "|---|---|---|", *rows]) + "\n"
+    table = "\n".join(["| Rule | Default | Summary |", "|---|---|---|", *rows]) + "\n"
     return "\n".join([_INTRODUCTION, table, *map(page, rules)])
 
 

@@ -19,7 +19,7 @@ def render(report: Report, policy: Policy) -> str:
             detail = SubElement(case, "failure", type=finding.rule, message=printable(finding.message))
         else:
             detail = SubElement(case, "system-out")
-        detail.text = "\n".join(map(printable, f"{finding.severity}: {finding.sentence}".split("\n")))
+        detail.text = printable(f"{finding.severity}: {finding.sentence}".replace("\n", " "))
     for item in report.unchecked:
         SubElement(_case(suite, item), "skipped", message=printable(item.reason))
     if not len(suite):

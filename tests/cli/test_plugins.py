@@ -1,0 +1,93 @@
+import shutil
+
+import pytest
+
+import chipgate
+from tests.support.samples import EXAMPLES, GOOD_JOB
+
+SITE = EXAMPLES / "site-rules"
+RULE = "site-large-slice-needs-queue"
+PLUGIN = (SITE / "policies/site_rules.py").read_text()
+LARGE = (SITE / f"tests/{RULE}/bad.yaml").read_text()
+
+
+def test_a_sites_rule_runs_in_the_linter_and_the_library(cli):
+    shutil.copytree(SITE, cli.folder, dirs_exist_ok=True)
+    assert cli.found("-", stdin=LARGE) == [(RULE, "-")]
+    assert cli.found("-", "--no-plugins", stdin=LARGE) == []
+    assert "holds them idle" in cli("explain", RULE).stdout
+    assert [finding.rule for finding in chipgate.check_paths(SITE, policy=SITE / "chipgate.yaml").findings] == [RULE]
+
+
+def test_a_discovered_policy_loads_no_code_from_outside_its_repository(cli):
+    cli.write({"outside.py": PLUGIN, "repo/.git/HEAD": ""})
+    (cli.folder / "repo/link.py").symlink_to("../outside.py")
+    for name in ("../outside.py", "link.py", "os"):
+        cli.write({"repo/chipgate.yaml": f"plugins: [{name}]"})
+        done = cli("check", cwd="repo")
+        assert (done.returncode, f"{name} is not a file of this repository" in done.stderr) == (2, True)
+    cli.write({"repo/chipgate.yaml": "plugins: [../outside.py]"})
+    assert cli.found("-", "--config", "chipgate.yaml", stdin=LARGE, cwd="repo") == [(RULE, "-")]
+
+
+def test_an_installed_package_adds_rules_through_an_entry_point(cli):
+    cli.write(
+        {
+            "site/our_rules.py": PLUGIN,
+            "site/our_rules-1.dist-info/METADATA": "Name: our-rules\nVersion: 1\n",
+            "site/our_rules-1.dist-info/entry_points.txt": "[chipgate.rules]\nours = our_rules\n",
+        }
+    )
+    env = {"PYTHONPATH": str(cli.folder / "site")}
+    assert cli.found("-", stdin=LARGE, env=env) == [(RULE, "-")]
+    assert cli.found("-", "--no-plugins", stdin=LARGE, env=env) == []
+
+
+@pytest.mark.parametrize(
+    ("code", "cause"),
+    [
+        (None, "rules.py cannot be loaded: No such file"),
+        ("x = 1\n1 / 0", "rules.py cannot be loaded: line 2: ZeroDivisionError"),
+        ("def (", "SyntaxError"),
+        ("x = 1", "rules.py defines no rule"),
+        (PLUGIN.replace(RULE, "tpu-ours"), "must not start with one of chipgate's own families"),
+    ],
+)
+def test_a_broken_plugin_is_named_with_the_cause(cli, code, cause):
+    cli.write({"chipgate.yaml": "plugins: [rules.py]"} | ({"rules.py": code} if code else {}))
+    done = cli("check")
+    assert (done.returncode, done.stderr.startswith("chipgate: error: chipgate.yaml:1: plugins[0]: ")) == (2, True)
+    assert cause in done.stderr
+
+
+def test_the_test_command_passes_the_shipped_examples(cli):
+    done = cli("test", str(SITE))
+    assert (done.returncode, done.stdout.splitlines()[-1]) == (0, "2 passed, 0 failed")
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "failure"),
+    [
+        ("bad-small.yaml", GOOD_JOB, f"{RULE} did not fire"),
+        ("good/a.yaml", LARGE, f"{RULE} fired: a slice of 128 chips needs a queue"),
+        ("good-empty.yaml", "a: 1", "it holds no accelerator configuration"),
+        ("good-unknown.yaml", LARGE.replace(": 32", ": ${N}"), f"{RULE} was not checked"),
+    ],
+)
+def test_the_test_command_fails_an_example_that_proves_nothing(cli, name, text, failure):
+    shutil.copytree(SITE, cli.folder, dirs_exist_ok=True)
+    cli.write({f"tests/{RULE}/{name}": text})
+    done = cli("test", "tests")
+    assert (done.returncode, failure in done.stdout) == (1, True)
+
+
+def test_the_test_command_runs_the_examples_that_a_rule_carries(cli):
+    carried = f"from chipgate import Example\nEXAMPLES = Example({LARGE!r}), Example({GOOD_JOB!r})\n"
+    cli.write(
+        {
+            "chipgate.yaml": "plugins: [r.py]",
+            "r.py": carried + PLUGIN.replace("on=W", "examples=lambda: EXAMPLES, on=W"),
+        }
+    )
+    assert cli("test", ".").stdout.splitlines()[-1] == "2 passed, 0 failed"
+    assert cli("test", ".", "--no-plugins").returncode == 2
