@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import argparse
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from chipgate.cluster.facts import ClusterFacts
 from chipgate.engine.checker import Checker
+from chipgate.errors import ChipgateError
 from chipgate.policy.plugins import default_policy
 from chipgate.policy.settings import Policy
 
@@ -48,13 +51,33 @@ def chosen_policy(arguments: argparse.Namespace, folder: str = ".") -> Policy:
 
 
 def chosen_checker(arguments: argparse.Namespace, folder: str = ".") -> Checker:
+    """A --context also supplies `arguments.namespace`, as it does for kubectl."""
     policy = chosen_policy(arguments, folder)
     facts = ClusterFacts()
     if arguments.cluster:
         from chipgate.cluster.load import load_cluster
 
         facts = load_cluster(arguments.cluster, policy.catalog)
+    elif arguments.context is not None:
+        with webhook_extra("--context"):
+            from chipgate_webhook.live.context import connected, namespace_of, read_facts
+
+        with connected(arguments.context) as api:
+            facts = read_facts(api, policy.catalog)
+        arguments.namespace = arguments.namespace or namespace_of(arguments.context)
     return Checker(policy, cluster=facts.with_versions(arguments.gke_version, arguments.driver_version))
+
+
+@contextmanager
+def webhook_extra(needed_by: str) -> Iterator[None]:
+    """Around the import of what a plain install lacks."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        package = (error.name or "").partition(".")[0]
+        raise ChipgateError(
+            f"{needed_by} needs {package}, which comes with an extra: install chipgate[webhook]"
+        ) from error
 
 
 def nearest_file(names: tuple[str, ...], folder: str = ".") -> str | None:

@@ -40,8 +40,11 @@ def serve(options: Options) -> None:
             follow_policy_file(options.config, current, metrics, background)
         if options.discover_cluster:
             from chipgate_webhook.discovery import follow_cluster
+            from chipgate_webhook.live.watch import watch_cluster
 
-            follow_cluster(_connect(options), current, metrics, background)
+            api = _connect(options)
+            follow_cluster(api, current, metrics, background)
+            watch_cluster(api, current, metrics, background)
         warm_up(current.checker)
         serving = _start_certificates(options, listener, metrics, background, cleanup)
 
