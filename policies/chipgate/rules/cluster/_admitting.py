@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from chipgate.cluster.queues import Queue, conflict, queue_of
 from chipgate.documents.node import Value
 from chipgate.rules.cluster._following import following
-from chipgate.rules.cluster._wording import amount_of
+from chipgate.rules.cluster._wording import all_of, amount_of
 from chipgate.rules.context import Context
 from chipgate.rules.rule import Label, Outcomes, Problem, Undecided
 from chipgate.subjects.pod import Pod
@@ -32,6 +32,8 @@ def against_queue(workload: Workload, named: Reference, excluded: tuple[str, ...
         yield from _out_of_sight(workload, named, context)
     elif pod is None or not (pod.complete and queue.quotas.complete):
         yield Undecided(f"part of the job or of {queue.quotas.title} is out of sight", named.at)
+    elif queue.distant and _covered(queue.quotas).isdisjoint(pod.requests.keys() & {TPU_RESOURCE, GPU_RESOURCE}):
+        yield Undecided("the only queue of that name is in another folder, and is for other hardware", named.at)
     else:
         requests = {
             resource: amount
@@ -70,12 +72,16 @@ def _out_of_sight(workload: Workload, named: Reference, context: Context) -> Out
 
 
 def _judged(workload: Workload, pod: Pod, requests: Requests, queue: Queue, context: Context) -> Outcomes:
-    covered = {resource for group in queue.quotas.groups for resource in group.covered}
+    covered = _covered(queue.quotas)
     if uncovered := {resource: amount for resource, amount in requests.items() if resource not in covered}:
         yield from _uncovered(uncovered, queue.quotas)
     for group in queue.quotas.groups:
         if wanted := {resource: amount for resource, amount in requests.items() if resource in group.covered}:
             yield from _in_group(workload, pod, wanted, group, queue, context)
+
+
+def _covered(quotas: ClusterQueue) -> set[str]:
+    return {resource for group in quotas.groups for resource in group.covered}
 
 
 def _uncovered(requests: Requests, quotas: ClusterQueue) -> Outcomes:
@@ -85,7 +91,7 @@ def _uncovered(requests: Requests, quotas: ClusterQueue) -> Outcomes:
         yield Undecided(f"{quotas.title} does not cover {resource}, and the request is not known", amount.at)
         return
     first, *others = known.values()
-    names, usual = " and ".join(known), any(resource in _SELDOM_EXCLUDED for resource in known)
+    names, usual = all_of(known), any(resource in _SELDOM_EXCLUDED for resource in known)
     yield Problem(
         f"the job requests {names}, which {quotas.title} does not cover, so Kueue "
         + ("never admits it" if usual else "admits it only if it is set to exclude that"),
@@ -106,7 +112,7 @@ def _in_group(
     usable = [entry for entry, found in zip(group.flavors, conflicts, strict=True) if not found]
     if group.flavors and not usable:
         yield Problem(
-            f"the job's selectors rule out every flavor that {queue.quotas.title} has for {' and '.join(requests)}: "
+            f"the job's selectors rule out every flavor that {queue.quotas.title} has for {all_of(requests)}: "
             f"{_name(group.flavors[0])} sets {conflicts[0]}",
             pod.at["nodeSelector" if pod.selector else "affinity"],
             help="select what one of the flavors offers, or add a flavor for this hardware",

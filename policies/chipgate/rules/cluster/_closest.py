@@ -28,6 +28,10 @@ def closest(ways: list[Way], machines: Inventory) -> tuple[Machine, list[Differe
     """For a workload that fits none of `machines`, of which there is at least one."""
     slot, unmet = min((_nearest(way, machines) for way in ways), key=lambda found: len(found[1]))
     machine = machines.first(slot)
+    offers = dict(machine.resources)
+    if any(isinstance(need, ResourceNeed) and not offers.get(need.resource) for need in unmet):
+        # The taints of a pool that is for other hardware are beside the point.
+        unmet = [need for need in unmet if not isinstance(need, TaintNeed)]
     return machine, [_difference(need, machine) for need in unmet]
 
 

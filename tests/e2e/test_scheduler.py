@@ -1,0 +1,159 @@
+"""cluster-fit against the real kube-scheduler, on generated pairs of nodes and pod."""
+
+import random
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests.support.checking import check_objects, errors
+from tests.support.control_plane import ControlPlane
+from tests.support.kube_api import reference
+from tests.support.manifests import GPU, TPU, container, pod
+from tests.support.processes import eventually
+
+PAIRS = 500
+SEED = 5
+# Each pod selects only its own nodes by this label, so all pairs can be in the cluster at once.
+PAIR = "example.com/pair"
+LABELS = {"example.com/zone": ["a", "b", ""], "example.com/rank": ["1", "5", "12", "many"], "tier": ["gold", "tin"]}
+TAINT_KEYS = [GPU, TPU, "dedicated"]
+EFFECTS = ["NoSchedule", "NoSchedule", "NoExecute", "PreferNoSchedule"]
+NIC = "example.com/nic"
+
+
+def generated_node(rng, pair, number, accelerator):
+    offers = {
+        "cpu": rng.choice(["3920m", "4", "8", "16", "16"]),
+        "memory": rng.choice(["16G", "16Gi", "64Gi", "64Gi"]),
+        "ephemeral-storage": "100Gi",
+        "pods": "110",
+        **({accelerator: rng.choice(["2", "4", "8"])} if rng.random() < 0.9 else {}),
+        **({NIC: "2"} if rng.random() < 0.5 else {}),
+    }
+    taints = {(accelerator, "NoSchedule"): "present"} if rng.random() < 0.6 else {}
+    if rng.random() < 0.45:
+        taints[rng.choice(TAINT_KEYS), rng.choice(EFFECTS)] = rng.choice(["present", "ml", ""])
+    labels = {key: rng.choice(values) for key, values in LABELS.items() if rng.random() < 0.8}
+    return {
+        "apiVersion": "v1",
+        "kind": "Node",
+        "metadata": {"name": f"node-{pair}-{number}", "labels": labels | {PAIR: str(pair)}},
+        "spec": {"taints": [{"key": key, "effect": effect, "value": taints[key, effect]} for key, effect in taints]},
+        "status": {"capacity": offers, "allocatable": offers},
+    }
+
+
+def generated_expression(rng):
+    key, operator = rng.choice(list(LABELS)), rng.choice(["In", "In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"])
+    if operator in ("Gt", "Lt"):
+        return {"key": "example.com/rank", "operator": operator, "values": [rng.choice(["1", "4", "5", "12"])]}
+    values = rng.sample(LABELS[key], rng.randint(1, 2)) if operator.endswith("In") else []
+    return {"key": key, "operator": operator, "values": values}
+
+
+def generated_term(rng, pair):
+    term = {"matchExpressions": [generated_expression(rng) for _ in range(rng.choice([0, 1, 1, 1, 2]))]}
+    if rng.random() < 0.25:
+        name = f"node-{pair}-{rng.randint(0, 2)}"
+        term["matchFields"] = [{"key": "metadata.name", "operator": rng.choice(["In", "NotIn"]), "values": [name]}]
+    return term
+
+
+def generated_toleration(rng):
+    effect = rng.choice([{}, {"effect": rng.choice(EFFECTS)}])
+    if rng.random() < 0.5:
+        return {"operator": "Exists", **rng.choice([{}, *({"key": key} for key in TAINT_KEYS)]), **effect}
+    return {"key": rng.choice(TAINT_KEYS), **rng.choice([{}, {"value": "ml"}, {"value": "present"}]), **effect}
+
+
+def generated_container(rng, name, devices=None, **fields):
+    amounts = {"cpu": rng.choice(["500m", "1", 2, "3.92", "4"]), "memory": rng.choice(["1Gi", "8G", "8Gi", "16Gi"])}
+    if rng.random() < 0.1:
+        amounts["ephemeral-storage"] = rng.choice(["100Gi", "101Gi"])
+    # A limit without a request counts as the request.
+    limits, requests = (amounts, None) if rng.random() < 0.3 else ({}, amounts)
+    return container(limits | (devices or {}), requests, name=name, **fields)
+
+
+def generated_pod(rng, pair, accelerator):
+    devices = {accelerator: rng.choice([0, 1, 1, 1, 2, 2, 4, 8])} | ({NIC: 1} if rng.random() < 0.1 else {})
+    selector = {key: rng.choice(values) for key, values in LABELS.items() if rng.random() < 0.07}
+    spec = {
+        "nodeSelector": selector | {PAIR: str(pair)},
+        "containers": [generated_container(rng, "main", devices)],
+        "tolerations": [generated_toleration(rng) for _ in range(rng.randint(0, 2))],
+        "initContainers": [
+            generated_container(rng, f"init-{number}", **rng.choice([{}, {"restartPolicy": "Always"}]))
+            for number in range(rng.choice([0, 0, 0, 1, 2]))
+        ],
+    }
+    if rng.random() < 0.2:
+        spec["containers"].append(generated_container(rng, "second", rng.choice([{}, {accelerator: 1}])))
+    if rng.random() < 0.4:
+        terms = {"nodeSelectorTerms": [generated_term(rng, pair) for _ in range(rng.randint(1, 2))]}
+        spec["affinity"] = {"nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": terms}}
+    return pod(spec, name=f"pod-{pair}")
+
+
+def generated_pair(rng, pair):
+    accelerator = rng.choice([GPU, TPU])
+    nodes = [generated_node(rng, pair, number, accelerator) for number in range(rng.randint(2, 3))]
+    return nodes, generated_pod(rng, pair, accelerator)
+
+
+def is_bound(stored):
+    """None until the scheduler has decided."""
+    if stored["spec"].get("nodeName"):
+        return True
+    conditions = stored["status"].get("conditions", [])
+    return False if any(condition.get("reason") == "Unschedulable" for condition in conditions) else None
+
+
+@pytest.fixture(scope="module")
+def plane(tmp_path_factory):
+    flags = ["--enable-admission-plugins=ExtendedResourceToleration"]  # as on GKE
+    with ControlPlane(tmp_path_factory.mktemp("scheduler"), scheduler=True, api_server_flags=flags) as running:
+        yield running
+
+
+def scheduled(api, pairs):
+    """Whether each pod was bound, by its name."""
+
+    def create(manifests):
+        with ThreadPoolExecutor(4) as pool:
+            assert all(reply.object for reply in pool.map(api.create, manifests))
+
+    def decisions():
+        return {each["metadata"]["name"]: is_bound(each) for each in api.list(reference("v1", "Pod"))}
+
+    create([node for nodes, _ in pairs for node in nodes])
+    # The scheduler sees nodes in order, so it has them all once it binds a pod to one that was created last.
+    last = {"metadata": {"name": "last", "labels": {PAIR: "last"}}, "status": {"capacity": {"pods": "1"}}}
+    create([reference("v1", "Node") | last])
+    create([pod({"nodeSelector": {PAIR: "last"}, "containers": [container()]}, name="last")])
+    eventually(lambda: decisions()["last"], "the scheduler to see every node")
+    for start in range(0, len(pairs), 200):
+        create([manifest for _, manifest in pairs[start : start + 200]])
+        eventually(lambda: None not in decisions().values(), "a decision on every pod")
+    return decisions()
+
+
+def test_a_pod_is_refused_exactly_when_the_scheduler_cannot_place_it(plane):
+    rng = random.Random(SEED)
+    pairs = [generated_pair(rng, pair) for pair in range(PAIRS)]
+    bound = scheduled(plane.api, pairs)
+
+    # Left on, these would report some pods first and keep cluster-fit quiet.
+    policy = {"rules": {"tpu-chips-per-pod": "off", "gpu-request": "off"}}
+    outcomes, disagreements = Counter(), []
+    for nodes, manifest in pairs:
+        report = check_objects(manifest, cluster=nodes, policy=policy)
+        placed = bound[manifest["metadata"]["name"]]
+        outcomes["bound" if placed else "refused"] += 1
+        if placed == ("cluster-fit" in errors(report)) or any(each.rule == "cluster-fit" for each in report.unchecked):
+            disagreements.append((placed, manifest, nodes))
+    print(f"the scheduler's decisions: {dict(outcomes)}")
+
+    assert disagreements == []
+    assert min(outcomes["bound"], outcomes["refused"]) >= PAIRS // 3
