@@ -17,7 +17,7 @@ from tests.support.control_plane import ControlPlane
 from tests.support.custom_kinds import KUEUE, stub_definition
 from tests.support.kube_api import reference
 from tests.support.manifests import job, tpu_spec
-from tests.support.processes import eventually
+from tests.support.processes import PATIENCE_SECONDS, eventually
 from tests.support.server import running_server
 from tests.webhook.live.objects import QUEUE_NAME, cluster_queue, flavor, local_queue, node
 from tests.webhook.reviews import review
@@ -106,6 +106,13 @@ def test_a_live_node_list_only_warns_unless_the_policy_calls_it_complete(watchin
     with watching(policy="{}") as server:
         assert server.wait_for("cluster-facts-current")["nodes"] == 1
         assert verdict(server, TWO_HOSTS) == "warnings"
+
+
+def test_open_watches_do_not_hold_up_a_shutdown(watching):
+    with watching() as server:
+        server.wait_for("cluster-facts-current")
+        server.process.terminate()
+        assert server.process.wait(PATIENCE_SECONDS) == 0
 
 
 def test_an_outage_leaves_the_rules_unchecked_and_a_restart_brings_them_back(plane, watching):

@@ -32,6 +32,7 @@ class StandIn(ThreadingHTTPServer):
         self.documents = {"/version": {"gitVersion": version}, "/api/v1": _CORE}
         self.events = queue.Queue()
         self.lists = 0
+        self.overtime = 0  # seconds for which a watch stays open and silent after it should have ended
         self.watched_from = []
         self.may_list = threading.Event()
         self.may_list.set()
@@ -58,7 +59,9 @@ class _Handler(BaseHTTPRequestHandler):
                 document = self.server.documents.get(url.path)
                 self._answer(json.dumps(document or {"message": "not found"}).encode(), 200 if document else 404)
             elif "watch" in query:
-                self._watch(query["resourceVersion"], time.monotonic() + int(query["timeoutSeconds"]))
+                self._watch(
+                    query["resourceVersion"], time.monotonic() + int(query["timeoutSeconds"]) + self.server.overtime
+                )
             else:
                 self._list(int(query.get("continue", 0)), int(query["limit"]))
 

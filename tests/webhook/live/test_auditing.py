@@ -169,3 +169,12 @@ def test_the_report_does_not_keep_the_objects():
     gc.collect()
     assert marker() is None
     assert report.as_dict()["findings"][0]["field"] == "spec.parallelism"
+
+
+def test_a_pod_whose_class_has_no_node_yet_is_not_said_to_be_only_waiting():
+    summary = ClusterSummary(Catalog())
+    priority = {"tpu": {"type": "tpu-v6e-slice", "count": 4, "topology": "2x2"}}
+    summary.put(obj("cloud.google.com/v1", "ComputeClass", {"priorities": [priority]}, "v6e"))
+    waiting = stored(pod(pod_spec({"cloud.google.com/compute-class": "v6e"}, {"google.com/tpu": 4})))
+    (only,) = audit([waiting], policy_from({}), summary.facts()).findings
+    assert only.message == "1 pod is Pending, and no node that exists now is sure to hold it"

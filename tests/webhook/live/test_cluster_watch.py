@@ -6,13 +6,14 @@ import pytest
 
 from chipgate.cluster.facts import ClusterFacts
 from chipgate.policy.settings import Policy
+from chipgate_webhook import kube
 from chipgate_webhook.current import Current
 from chipgate_webhook.kube import ApiError, KubeApi
 from chipgate_webhook.live import follower
 from chipgate_webhook.live.watch import ClusterWatch
 from chipgate_webhook.telemetry.providers import Telemetry
 from tests.support.manifests import job, tpu_spec
-from tests.support.processes import eventually
+from tests.support.processes import PATIENCE_SECONDS, eventually
 from tests.webhook.live.objects import full_size_node, node
 from tests.webhook.live.stand_in import stand_in, write_kubeconfig
 
@@ -113,6 +114,16 @@ def test_a_second_expiry_in_a_row_is_a_failure_so_that_it_backs_off(watched):
     watched.server.expire()
     with pytest.raises(ApiError, match="too old"):
         watched.nodes.step()
+
+
+def test_a_connection_that_goes_silent_is_given_up(watched, monkeypatch):
+    watched.step()
+    watched.server.overtime = PATIENCE_SECONDS
+    monkeypatch.setattr(follower, "WATCH_SECONDS", 0)
+    monkeypatch.setattr(kube, "TIMEOUT_SECONDS", 0.2)
+    with pytest.raises(ApiError, match="timed out"):
+        watched.nodes.step()
+    assert watched.verdict("2x4", 2) == "unchecked"
 
 
 def test_facts_that_nothing_has_confirmed_go_stale(watched, monkeypatch):
