@@ -6,7 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.support.checking import check_objects, errors
+import chipgate
+from tests.support.checking import check_objects
+from tests.support.clusters import said
 from tests.support.control_plane import ControlPlane
 from tests.support.kube_api import reference
 from tests.support.manifests import GPU, TPU, container, pod
@@ -102,12 +104,12 @@ def generated_pair(rng, pair):
     return nodes, generated_pod(rng, pair, accelerator)
 
 
-def is_bound(stored):
-    """None until the scheduler has decided."""
+def decision(stored):
+    """None until the scheduler has made one."""
     if stored["spec"].get("nodeName"):
-        return True
+        return "bound"
     conditions = stored["status"].get("conditions", [])
-    return False if any(condition.get("reason") == "Unschedulable" for condition in conditions) else None
+    return "refused" if any(condition.get("reason") == "Unschedulable" for condition in conditions) else None
 
 
 @pytest.fixture(scope="module")
@@ -118,41 +120,36 @@ def plane(tmp_path_factory):
 
 
 def scheduled(api, pairs):
-    """Whether each pod was bound, by its name."""
+    """The scheduler's decision on each pair."""
 
     def create(manifests):
         with ThreadPoolExecutor(4) as pool:
             assert all(reply.object for reply in pool.map(api.create, manifests))
 
-    def decisions():
-        return {each["metadata"]["name"]: is_bound(each) for each in api.list(reference("v1", "Pod"))}
-
     create([node for nodes, _ in pairs for node in nodes])
     # The scheduler sees nodes in order, so it has them all once it binds a pod to one that was created last.
     last = {"metadata": {"name": "last", "labels": {PAIR: "last"}}, "status": {"capacity": {"pods": "1"}}}
-    create([reference("v1", "Node") | last])
-    create([pod({"nodeSelector": {PAIR: "last"}, "containers": [container()]}, name="last")])
-    eventually(lambda: decisions()["last"], "the scheduler to see every node")
-    for start in range(0, len(pairs), 200):
-        create([manifest for _, manifest in pairs[start : start + 200]])
-        eventually(lambda: None not in decisions().values(), "a decision on every pod")
-    return decisions()
+    probe = pod({"nodeSelector": {PAIR: "last"}, "containers": [container()]}, name="last")
+    create([reference("v1", "Node") | last, probe])
+    eventually(lambda: decision(api.get(probe).object) == "bound", "the scheduler to see every node")
+    pods = [manifest for _, manifest in pairs]
+    create(pods)
+    return [eventually(lambda each=each: decision(api.get(each).object), "the scheduler's decision") for each in pods]
 
 
 def test_a_pod_is_refused_exactly_when_the_scheduler_cannot_place_it(plane):
     rng = random.Random(SEED)
     pairs = [generated_pair(rng, pair) for pair in range(PAIRS)]
-    bound = scheduled(plane.api, pairs)
+    decisions = scheduled(plane.api, pairs)
 
     # Left on, these would report some pods first and keep cluster-fit quiet.
-    policy = {"rules": {"tpu-chips-per-pod": "off", "gpu-request": "off"}}
-    outcomes, disagreements = Counter(), []
-    for nodes, manifest in pairs:
-        report = check_objects(manifest, cluster=nodes, policy=policy)
-        placed = bound[manifest["metadata"]["name"]]
-        outcomes["bound" if placed else "refused"] += 1
-        if placed == ("cluster-fit" in errors(report)) or any(each.rule == "cluster-fit" for each in report.unchecked):
-            disagreements.append((placed, manifest, nodes))
+    policy = chipgate.load_policy({"rules": {"tpu-chips-per-pod": "off", "gpu-request": "off"}})
+    disagreements = []
+    for (nodes, manifest), decided in zip(pairs, decisions, strict=True):
+        ours = [severity for severity, _ in said(check_objects(manifest, cluster=nodes, policy=policy), "cluster-fit")]
+        if ours != ([] if decided == "bound" else ["error"]):
+            disagreements.append((decided, ours, manifest, nodes))
+    outcomes = Counter(decisions)
     print(f"the scheduler's decisions: {dict(outcomes)}")
 
     assert disagreements == []

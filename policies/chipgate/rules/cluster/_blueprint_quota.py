@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from chipgate.rules._wording import counted
 from chipgate.rules.context import Context
 from chipgate.rules.rule import Outcomes, Problem
-from chipgate.rules.tpu._plan import counted
 from chipgate.subjects.pool import Pool, TpuQuota
 
 
