@@ -57,6 +57,10 @@ def read_cpu_count(node: Node) -> Value[Range]:
     return _parsed(counted, _cpu_counts)
 
 
+def read_memory(node: Node) -> Value[Range]:
+    return _parsed(node, _memories)
+
+
 def _cpu_counts(data: Any) -> Range | None:
     if type(data) is not str:
         return _counts(data)
