@@ -73,6 +73,11 @@ class _Outcome:
     def field(self) -> str:
         return self._at.field
 
+    @property
+    def address(self) -> str:
+        """How to find it where there is no file: `research/Job/train spec.parallelism`."""
+        return f"{self.namespace + '/' if self.namespace else ''}{self.subject} {self.field}".rstrip()
+
     @cached_property
     def location(self) -> Location:
         return _locate(self._shown_at)
@@ -111,7 +116,9 @@ class Finding(_Outcome):
     def sentence(self) -> str:
         """The message and the help, for outputs that have one text field."""
         origin = f" (rendered from {self.origin})" if self.origin else ""
-        return f"{self.subject}: {self.message}{origin}" + (f"\nhelp: {self.help}" if self.help else "")
+        return f"{self.subject if self.path else self.address}: {self.message}{origin}" + (
+            f"\nhelp: {self.help}" if self.help else ""
+        )
 
     @cached_property
     def related(self) -> tuple[Location, ...]:
@@ -160,6 +167,7 @@ class Unchecked(_Outcome):
         return {
             "rule": self.rule,
             "subject": self.subject,
+            "namespace": self.namespace,
             "path": self.path,
             "line": self.line,
             "reason": self.reason,

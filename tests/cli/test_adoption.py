@@ -80,7 +80,7 @@ def test_the_first_format_still_opens(cli):
     ("content", "cause"),
     [
         ("{\n<<<<<<< HEAD", ":2: not a baseline"),
-        ("[]", "it has no version"),
+        ("[]", "it needs `version: 1`"),
         ('{"version": 2}', "written by a newer chipgate"),
         ('{"version": 1, "findings": [{"path": 1}]}', "Expected `str`, got `int`"),
     ],

@@ -96,7 +96,8 @@ def test_a_tpu_slice(machine, sides, minor):
     with_their_own = {
         "blueprint.yaml": blueprint({"machine_type": machine, "placement_policy": placement}, version),
         "plan.json": plan(machine, version, placement_policy=[placement]),
-        "gcloud.sh": f"gcloud container node-pools create a -m {machine} --tpu-topology {topology} --node-version {version}",
+        "gcloud.sh": f"gcloud container node-pools create a -m {machine} --tpu-topology {topology} "
+        f"--node-version {version}",
         "xpk.sh": f"xpk cluster create --cluster a --spot --tpu-type {prefix}-{topology} --gke-version {version}",
     }
     found = verdicts(told_the_version, gke_version=version) | verdicts(with_their_own)

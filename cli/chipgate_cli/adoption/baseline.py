@@ -91,7 +91,7 @@ def _read(path: str) -> list[Entry]:
     if version != FORMAT_VERSION:
         newer = type(version) is int and version > FORMAT_VERSION
         raise ChipgateError(
-            f"{path}: {'written by a newer chipgate' if newer else 'not a baseline: it has no version'}"
+            f"{path}: {'written by a newer chipgate' if newer else 'not a baseline: it needs `version: 1`'}"
         )
     try:
         return msgspec.convert(content.get("findings"), list[Entry])

@@ -24,8 +24,9 @@ def render(report: Report, policy: Policy) -> str:
     results = []
     for finding in report.findings:
         name = fingerprint(finding)
-        seen[finding.path, name] += 1
-        results.append(_result(finding, indexes[finding.rule], f"{name}:{seen[finding.path, name]}"))
+        place = finding.path or finding.namespace, name
+        seen[place] += 1
+        results.append(_result(finding, indexes[finding.rule], f"{name}:{seen[place]}"))
     driver = {"name": "chipgate", "version": chipgate.__version__, "rules": [_rule(rule) for rule in policy.rules]}
     run = {
         "tool": {"driver": driver},
@@ -59,7 +60,7 @@ def _result(finding: Finding, rule_index: int, name: str) -> dict[str, Any]:
         "ruleIndex": rule_index,
         "level": _LEVELS[finding.severity],
         "message": _message(finding.sentence),
-        "locations": [_location(finding.location) | {"logicalLocations": [{"fullyQualifiedName": finding.subject}]}],
+        "locations": _locations(finding),
         "relatedLocations": [{"id": number, **_location(location)} for number, location in enumerate(related, 1)],
         "partialFingerprints": {"chipgate/v1": name},
     }
@@ -70,8 +71,12 @@ def _notification(item: Unchecked) -> dict[str, Any]:
         "level": "note",
         "message": _message(f"not checked: {item.reason}"),
         "associatedRule": {"id": item.rule},
-        "locations": [_location(item.location) | {"logicalLocations": [{"fullyQualifiedName": item.subject}]}],
+        "locations": _locations(item),
     }
+
+
+def _locations(item: Finding | Unchecked) -> list[dict[str, Any]]:
+    return [_location(item.location) | {"logicalLocations": [{"fullyQualifiedName": item.address}]}]
 
 
 def _location(location: Location) -> dict[str, Any]:

@@ -39,8 +39,7 @@ def _finding(finding: Finding, paint: Paint) -> Iterator[str]:
         yield f"{' ' * width}{paint('frame', '-->')} {_place(primary)}"
         yield from _excerpt(primary, width, "^", finding.severity, paint)
     else:
-        owner = " ".join(filter(None, (finding.path, finding.namespace, finding.subject, finding.field)))
-        yield f"{' ' * width}{paint('frame', '-->')} {printable(owner)}"
+        yield f"{' ' * width}{paint('frame', '-->')} {printable(finding.address)}"
     if finding.origin:
         yield f"{' ' * width} {paint('frame', '=')} rendered from {printable(finding.origin)}"
     path = primary.path

@@ -78,7 +78,7 @@ class Document:
 
     def splices(self, route: Route, value: Any) -> list[Splice]:
         """The least change to the text that sets `route` to `value`, creating missing parents."""
-        raise CannotEditError("this input cannot be edited")
+        raise CannotEditError(self.read_only or "this input cannot be edited")
 
     def field(self, route: Route) -> str:
         """The route as its author would name it, such as `spec.containers[0].image`."""

@@ -6,7 +6,7 @@ checks of its own and the rest of the document is still judged.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import Any, Final, Generic, Literal, TypeVar
 
 from msgspec import Struct
@@ -28,6 +28,12 @@ class _Hidden:
         return "HIDDEN"
 
 
+class _Everything:
+    def __contains__(self, key: object) -> bool:
+        return True
+
+
+_EVERYTHING: Final = _Everything()
 HIDDEN: Final = _Hidden()  # the data of a place that cannot be seen, such as a field below a placeholder
 
 _TYPE_NAMES = {dict: "a mapping", list: "a list", str: "text", bool: "a boolean", int: "a number", float: "a number"}
@@ -68,6 +74,14 @@ class Node(Struct, frozen=True, eq=False):
         if type(data) is dict:
             return self.document.partial or any(has_placeholder(key) for key in data if type(key) is str)
         return self.document.partial or not (data is None or type(data) is list)
+
+    @property
+    def possible_keys(self) -> Container[str]:
+        """Any other key is certainly absent here, so a reader on the hot path need not look at it."""
+        data = self.data
+        if self.document.partial or not (data is None or type(data) is dict):
+            return _EVERYTHING
+        return data or ()
 
     def __getitem__(self, key: str) -> Node:
         data = self.data

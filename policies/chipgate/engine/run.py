@@ -10,10 +10,10 @@ def judge_inputs(checker: Checker, inputs: Inputs) -> Report:
     report.files, report.passed_over = len(inputs.paths), inputs.passed_over
     report.crashes += inputs.crashes
     # Two commands or modules that use one wrong variable make one mistake.
-    distinct = {
-        (*reading_order(found), found.rule, found.field, found.message): found for found in reversed(report.findings)
-    }
-    report.findings = sorted(reversed(distinct.values()), key=reading_order)
+    distinct: dict[object, Finding] = {}
+    for finding in sorted(report.findings, key=reading_order):
+        distinct.setdefault((*reading_order(finding), finding.rule, finding.field, finding.message), finding)
+    report.findings = list(distinct.values())
     return report
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from datetime import date
 from typing import Annotated, Any, Literal, Self
 
@@ -26,7 +27,7 @@ def _rule_settings(value: Any) -> Any:
 
 
 def _day(value: Any) -> Any:
-    if not isinstance(value, str | date | None):
+    if not (isinstance(value, date | None) or re.fullmatch(r"\d{4}-\d\d-\d\d", str(value))):
         raise ValueError("must be a date such as 2027-06-30")
     return value
 

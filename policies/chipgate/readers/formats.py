@@ -67,7 +67,7 @@ def _is_bare_metal(data: dict[str, Any]) -> bool:
 
 FORMATS = (
     Format(
-        "kubernetes",
+        "kubernetes.objects",
         lambda data: "kind" in data and "apiVersion" in data,
         (
             "google.com/",

@@ -13,6 +13,7 @@ class Hardware(Struct, frozen=True, kw_only=True):
 
     machine_type: Value[str] = ABSENT
     min_cpus: Value[int] = ABSENT  # where a launcher picks the machine by its size
+    min_memory_gb: Value[float] = ABSENT
 
     tpu: Value[str] = ABSENT  # GKE's accelerator label: tpu-v6e-slice
     tpu_type: Value[str] = ABSENT  # a name with a size, as the Cloud TPU API and xpk spell it: v6e-32, tpu7x-4x4x4

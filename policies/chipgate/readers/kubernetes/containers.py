@@ -19,6 +19,7 @@ Amounts = dict[str, Value[Quantity]]
 class Resources(Struct, frozen=True):
     """One container's `resources`."""
 
+    container: Node
     role: Role
     amounts: Amounts
     accelerators: tuple[Request, ...]
@@ -62,37 +63,39 @@ class Environment(Mapping[str, Value[str]]):
         return len(self._index())
 
 
-def read_resources(at: Node, role: Role) -> Resources:
+def read_resources(at: Node, role: Role, container: Node) -> Resources:
     limits, requests = at["limits"], at["requests"]
-    amounts = {name: amount.quantity() for name, amount in limits.entries().items() if amount.present}
+    limited = _amounts(limits)
+    requested = _amounts(requests) if requests.data is not None else {}
+    amounts = limited | requested
     accelerators = []
-    if requests.data is not None:
-        amounts |= {name: amount.quantity() for name, amount in requests.entries().items() if amount.present}
     for name in amounts:
         if name in (TPU_RESOURCE, GPU_RESOURCE) or name.startswith(MIG_RESOURCE_PREFIX):
-            request = Request(name, _amount_in(requests, name), _amount_in(limits, name))
+            request = Request(
+                name, requested.get(name) or _lacking(requests, name), limited.get(name) or _lacking(limits, name)
+            )
             accelerators.append(request)
             amounts[name] = request.amount
-    claims = tuple(claim["name"].text() for claim in at["claims"].elements()) if at["claims"].present else ()
-    return Resources(role, amounts, tuple(accelerators), claims, hides_keys(limits) or hides_keys(requests))
+    claims = tuple(claim["name"].text() for claim in at["claims"].elements()) if "claims" in at.possible_keys else ()
+    return Resources(container, role, amounts, tuple(accelerators), claims, hides_keys(limits) or hides_keys(requests))
 
 
-def read_container(at: Node, resources: Resources, mounted: tuple[Value[str], ...]) -> Container:
+def read_container(resources: Resources, mounted: tuple[Value[str], ...]) -> Container:
     """`mounted` are the paths that the pod's controller mounts unasked."""
-    command, mounts = at["command"], at["volumeMounts"]
-    paths = [mount["mountPath"].text() for mount in mounts.elements()]
+    at = resources.container
+    keys, command = at.possible_keys, at["command"]
     return Container(
         name=at["name"].text().value or "",
         at=at,
         role=resources.role,
         image=at["image"].name(),
-        command=(*_words(command), *_words(at["args"])),
+        command=_words(command) + _words(at["args"]) if "args" in keys else _words(command),
         entrypoint_written=command.present,
         env=Environment(at["env"]),
         accelerators=resources.accelerators,
         claims=resources.claims,
-        privileged=at["securityContext"].present and at["securityContext"]["privileged"].boolean().value is True,
-        mounts=(*mounted, *paths) if paths or not mounts.opaque else (*mounted, mounts.unknown()),
+        privileged="securityContext" in keys and at["securityContext"]["privileged"].boolean().value is True,
+        mounts=mounted + _mount_paths(at["volumeMounts"]) if "volumeMounts" in keys else mounted,
     )
 
 
@@ -127,7 +130,7 @@ def hides_keys(mapping: Node) -> bool:
     """Whether a placeholder stands for this mapping or for one of its keys."""
     data = mapping.data
     if type(data) is dict:
-        return any(is_stand_in(key) for key in data if type(key) is str)
+        return any(map(is_stand_in, data))
     return data is not None
 
 
@@ -137,13 +140,24 @@ def _larger(first: Value[Quantity] | None, second: Value[Quantity]) -> Value[Qua
     return first if first.value is None or first.value >= second.value else second
 
 
-def _amount_in(amounts: Node, name: str) -> Value[Quantity]:
-    amount = amounts[name].quantity()
-    return amount.at.unknown() if amount.absent and hides_keys(amounts) else amount
+def _amounts(written: Node) -> Amounts:
+    return {name: amount.quantity() for name, amount in written.entries().items() if amount.data is not None}
 
 
-def _words(at: Node) -> list[Value[str]]:
-    words = [Value(word.data, "written", word) if type(word.data) is str else word.text() for word in at.elements()]
-    if type(at.data) is str:
-        return [at.unknown()]
-    return [word for word in words if not word.absent]
+def _lacking(amounts: Node, name: str) -> Value[Quantity]:
+    at = amounts[name]
+    return at.unknown() if hides_keys(amounts) else at.quantity()
+
+
+def _mount_paths(mounts: Node) -> tuple[Value[str], ...]:
+    paths = tuple([mount["mountPath"].text() for mount in mounts.elements()])
+    return paths if paths or not mounts.opaque else (mounts.unknown(),)
+
+
+def _words(at: Node) -> tuple[Value[str], ...]:
+    words = [
+        Value(word.data, "written", word) if type(word.data) is str else word.text()
+        for word in at.elements()
+        if word.data is not None
+    ]
+    return (at.unknown(),) if type(at.data) is str else tuple(words)

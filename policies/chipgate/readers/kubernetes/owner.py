@@ -7,12 +7,13 @@ from collections.abc import Callable, Iterable
 from msgspec import Struct
 
 from chipgate.catalog import Catalog
-from chipgate.documents.node import Node, Value
+from chipgate.documents.node import Node
 from chipgate.readers.kubernetes.containers import hides_keys
 from chipgate.readers.kubernetes.labels import COMPUTE_CLASS
 from chipgate.readers.kubernetes.pods import Template, reference
 from chipgate.readers.kubernetes.selection import hardware_choices, selected_values
 from chipgate.readers.reading import Reading
+from chipgate.subjects.pod import Pod
 from chipgate.subjects.subject import Key, Reference, Subject
 from chipgate.subjects.workload import Layout, Shorthand, Workload
 
@@ -43,17 +44,16 @@ class Owner(Struct, frozen=True):
     ) -> Workload:
         pod = template.pod
         choices = hardware_choices(pod, self.catalog)
-        classes = [value for key, value in selected_values(pod.selector, pod.terms) if key == COMPUTE_CLASS]
+        may_name_class = COMPUTE_CLASS in pod.selector or pod.terms
         queue = self.queue
         if queue is None and QUEUE_NAME in pod.labels:
             queue = reference("LocalQueue", pod.labels[QUEUE_NAME], self.namespace)
-        templates = [claim.template.key for claim in pod.claims if claim.template and claim.template.key]
         return Workload(
             kind=self.kind,
             name=self.name,
             namespace=self.namespace,
             at=self.at,
-            provides=tuple([Key("ResourceClaimUser", key.name, key.namespace) for key in templates]),
+            provides=_claim_keys(pod) if pod.claims else (),
             hardware=choices[0],
             alternatives=tuple(choices) if len(choices) > 1 else (),
             group=group,
@@ -61,7 +61,7 @@ class Owner(Struct, frozen=True):
             gpus=template.gpus,
             containers=template.containers,
             layout=layout,
-            pools=tuple([reference("ComputeClass", name) for name in classes]),
+            pools=_compute_classes(pod) if may_name_class else (),
             queue=queue,
             selectors_at=pod.at["nodeSelector"],
             shorthand=shorthand,
@@ -78,9 +78,6 @@ class Kind(Struct, frozen=True):
     adapter: Callable[[Owner], Iterable[Subject]]
     admitted: bool = True  # False for kinds that only tell about others, and that no rule judges
 
-    def read(self, obj: Node, reading: Reading) -> Iterable[Subject]:
-        return self.adapter(Owner.of(obj, reading))
-
 
 def queue_of(metadata: Node, namespace: str) -> Reference | None:
     labels = metadata["labels"]
@@ -92,7 +89,16 @@ def queue_of(metadata: Node, namespace: str) -> Reference | None:
     return Reference(None, labels) if labels.present and hides_keys(labels) else None
 
 
+def _claim_keys(pod: Pod) -> tuple[Key, ...]:
+    templates = (claim.template.key for claim in pod.claims if claim.template and claim.template.key)
+    return tuple(Key("ResourceClaimUser", key.name, key.namespace) for key in templates)
+
+
+def _compute_classes(pod: Pod) -> tuple[Reference, ...]:
+    selected = selected_values(pod.selector, pod.terms)
+    return tuple(reference("ComputeClass", name) for key, name in selected if key == COMPUTE_CLASS)
+
+
 def _verbatim(at: Node) -> str:
     """Names are only shown and compared, so a placeholder in one stays."""
-    text: Value[str] = Value(at.data, "written", at) if type(at.data) is str else at.text()
-    return text.value or ""
+    return at.data if type(at.data) is str else at.text().value or ""

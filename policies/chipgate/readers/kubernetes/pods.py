@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from chipgate.documents.node import ABSENT, UNKNOWN, Node, Value
+from chipgate.documents.node import ABSENT, NOWHERE, UNKNOWN, Node, Value
 from chipgate.readers.kubernetes.containers import (
     Amounts,
     Resources,
@@ -18,11 +18,14 @@ from chipgate.readers.kubernetes.containers import (
     read_resources,
 )
 from chipgate.readers.kubernetes.labels import selects_accelerators
-from chipgate.readers.kubernetes.selection import REQUIRED, read_terms, read_topology_keys, selected_values
+from chipgate.readers.kubernetes.selection import REQUIRED, Labels, read_terms, read_topology_keys, selected_values
 from chipgate.subjects.pod import Claim, Pod, Requirement, Toleration
 from chipgate.subjects.subject import Key, Reference
 from chipgate.subjects.workload import GPU_RESOURCE, TPU_RESOURCE, Container
 from chipgate.values.quantity import Quantity
+
+_OFF = Value(False, "defaulted", NOWHERE)
+_SCHEDULER = Value("default-scheduler", "defaulted", NOWHERE)
 
 
 class Template(Struct, frozen=True):
@@ -42,67 +45,61 @@ def read_template(
     """None for a pod that neither requests nor selects accelerators, unless it is `wanted` all the same."""
     spec = template["spec"]
     mains = spec["containers"].elements()
-    if not spec.document.partial and not (mains and all(main["image"].present for main in mains)):
+    if not spec.document.partial and _is_fragment(mains):
         return read_template(template.as_fragment(), namespace, mounted=mounted, wanted=wanted)
-    inits = spec["initContainers"].elements()
-    resources = [
-        *(read_resources(init["resources"], _init_role(init)) for init in inits),
-        *(read_resources(main["resources"], "main") for main in mains),
-    ]
-    containers = list(zip((*inits, *mains), resources, strict=True))
+    inits = spec["initContainers"].elements() if "initContainers" in spec.possible_keys else ()
+    containers = [read_resources(init["resources"], _init_role(init), init) for init in inits] if inits else []
+    for main in mains:
+        containers.append(read_resources(main["resources"], "main", main))
     return assemble(template["metadata"], spec, containers, namespace, mounted=mounted, wanted=wanted)
 
 
 def assemble(
     metadata: Node,
     spec: Node,
-    containers: Sequence[tuple[Node, Resources]],
+    containers: Sequence[Resources],
     namespace: str,
     *,
     mounted: tuple[Value[str], ...] = (),
     wanted: bool = False,
 ) -> Template | None:
     """For kinds that keep a pod's parts in places of their own."""
-    resources = [resources for _, resources in containers]
-    selector = {key: value.name() for key, value in spec["nodeSelector"].entries().items()}
-    affinity = spec["affinity"]
-    has_affinity = affinity.data is not None
-    terms = read_terms(affinity) if has_affinity else ()
-    claims = tuple(_claim(claim, namespace) for claim in spec["resourceClaims"].elements())
-    if not (
-        wanted
-        or claims
-        or any(container.accelerators or container.claims for container in resources)
-        or any(selects_accelerators(key, value) for key, value in selected_values(selector, terms))
-    ):
+    keys = spec.possible_keys
+    selectors_at = spec["nodeSelector"]
+    selector = {key: value.name() for key, value in selectors_at.entries().items()}
+    affinity = spec["affinity"] if "affinity" in keys else None
+    terms = read_terms(affinity) if affinity else ()
+    claims = _claims(spec["resourceClaims"], namespace) if "resourceClaims" in keys else ()
+    if not (wanted or claims or _concerns_accelerators(containers, selector, terms)):
         return None
-    requests = _requests(spec, resources)
+    requests = _requests(spec, containers) if "resources" in keys or "overhead" in keys else pod_requests(containers)
+    has_metadata = metadata.data is not None
     pod = Pod(
         at=spec,
-        complete=not (spec.document.partial or _hides_placement(metadata, spec, terms)),
-        labels=texts(metadata["labels"]),
-        annotations=texts(metadata["annotations"]),
+        complete=not (spec.document.partial or hides_keys(selectors_at) or _hides_more(metadata, spec, terms)),
+        labels=texts(metadata["labels"]) if has_metadata else {},
+        annotations=texts(metadata["annotations"]) if has_metadata else {},
         selector=selector,
         terms=terms,
-        tolerations=read_tolerations(spec["tolerations"]),
+        tolerations=read_tolerations(spec["tolerations"]) if "tolerations" in keys else (),
         requests=requests,
         claims=claims,
-        together_by=read_topology_keys(affinity["podAffinity"]) if has_affinity else (),
-        apart_by=read_topology_keys(affinity["podAntiAffinity"]) if has_affinity else (),
-        node_name=spec["nodeName"].name(),
-        scheduler=spec["schedulerName"].name("default-scheduler"),
-        host_network=spec["hostNetwork"].boolean(False),
-        host_ipc=spec["hostIPC"].boolean(False),
+        together_by=read_topology_keys(affinity["podAffinity"]) if affinity else (),
+        apart_by=read_topology_keys(affinity["podAntiAffinity"]) if affinity else (),
+        node_name=spec["nodeName"].name() if "nodeName" in keys else ABSENT,
+        scheduler=spec["schedulerName"].name(_SCHEDULER.value) if "schedulerName" in keys else _SCHEDULER,
+        host_network=spec["hostNetwork"].boolean(False) if "hostNetwork" in keys else _OFF,
+        host_ipc=spec["hostIPC"].boolean(False) if "hostIPC" in keys else _OFF,
         dns_policy=spec["dnsPolicy"].name("ClusterFirst"),
         subdomain=spec["subdomain"].text(),
     )
-    hidden = any(container.hidden for container in resources) or _is_masked(spec["initContainers"])
-    return Template(
-        pod,
-        tuple(read_container(at, resources, mounted) for at, resources in containers),
-        _devices(requests.get(TPU_RESOURCE), hidden, spec),
-        _devices(requests.get(GPU_RESOURCE), hidden, spec),
-    )
+    hidden = "initContainers" in keys and _is_masked(spec["initContainers"])
+    read = []
+    for container in containers:
+        hidden = hidden or container.hidden
+        read.append(read_container(container, mounted))
+    tpus, gpus = requests.get(TPU_RESOURCE), requests.get(GPU_RESOURCE)
+    return Template(pod, tuple(read), _devices(tpus, hidden, spec), _devices(gpus, hidden, spec))
 
 
 def texts(mapping: Node) -> dict[str, Value[str]]:
@@ -113,14 +110,34 @@ def reference(kind: str, name: Value[str], namespace: str | None = None) -> Refe
     return Reference(None if name.value is None else Key(kind, name.value, namespace), name.at)
 
 
+def _is_fragment(containers: list[Node]) -> bool:
+    """A pod with no container, or a container with no image, is completed elsewhere."""
+    for container in containers:
+        if type(container.data) is not dict or container.data.get("image") is None:
+            return True
+    return not containers
+
+
+def _concerns_accelerators(
+    containers: Sequence[Resources], selector: Labels, terms: tuple[tuple[Requirement, ...], ...]
+) -> bool:
+    for container in containers:
+        if container.accelerators or container.claims:
+            return True
+    return any(selects_accelerators(key, value) for key, value in selected_values(selector, terms))
+
+
 def _init_role(container: Node) -> Role:
     return "sidecar" if container["restartPolicy"].name().value == "Always" else "init"
 
 
-def _claim(claim: Node, namespace: str) -> Claim:
-    template = claim["resourceClaimTemplateName"].text()
-    named = reference("ResourceClaimTemplate", template, namespace) if template.given else None
-    return Claim(claim["name"].text(), named, claim)
+def _claims(claims: Node, namespace: str) -> tuple[Claim, ...]:
+    read = []
+    for claim in claims.elements():
+        template = claim["resourceClaimTemplateName"].text()
+        named = reference("ResourceClaimTemplate", template, namespace) if template.given else None
+        read.append(Claim(claim["name"].text(), named, claim))
+    return tuple(read)
 
 
 def read_tolerations(tolerations: Node) -> tuple[Toleration, ...]:
@@ -158,13 +175,14 @@ def _is_masked(collection: Node) -> bool:
     return True
 
 
-def _hides_placement(metadata: Node, spec: Node, terms: tuple[tuple[Requirement, ...], ...]) -> bool:
-    """Whether a placeholder stands where a selector, a claim or a slice annotation could be."""
-    if any(map(hides_keys, (spec["nodeSelector"], metadata["annotations"], metadata["labels"]))):
+def _hides_more(metadata: Node, spec: Node, terms: tuple[tuple[Requirement, ...], ...]) -> bool:
+    """Whether a placeholder stands where a slice annotation, a queue, a claim or an affinity could be."""
+    if metadata.data is not None and (hides_keys(metadata["annotations"]) or hides_keys(metadata["labels"])):
         return True
-    if _is_masked(spec["resourceClaims"]):
+    keys = spec.possible_keys
+    if "resourceClaims" in keys and _is_masked(spec["resourceClaims"]):
         return True
-    if spec["affinity"].data is None:
+    if "affinity" not in keys:
         return False
     listed = spec["affinity"]["nodeAffinity"][REQUIRED]["nodeSelectorTerms"]
     return (

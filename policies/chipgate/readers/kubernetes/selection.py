@@ -120,11 +120,11 @@ def _slice_shape(pod: Pod) -> Value[str] | None:
     """The job's own shape, which dynamic slicing takes from an annotation or from the name of a partition label."""
     if SLICE_TOPOLOGY in pod.annotations:
         return pod.annotations[SLICE_TOPOLOGY].at.name()
+    if TPU_TOPOLOGY in pod.selector:
+        return None
     for key, value in selected_values(pod.selector, pod.terms):
-        if key.startswith(_PARTITION_PREFIX) and TPU_TOPOLOGY not in pod.selector:
+        if key.startswith(_PARTITION_PREFIX):
             match = _PARTITION_SHAPE.fullmatch(key.removeprefix(_PARTITION_PREFIX))
             # A cube is also the unit of every larger slice, so it does not tell the job's shape.
             return value.at.derived(match[1]) if match and match[1] != "4x4x4" else value.at.unknown()
-    if TPU_TOPOLOGY in pod.annotations and TPU_TOPOLOGY not in pod.selector:
-        return pod.annotations[TPU_TOPOLOGY].at.name()
-    return None
+    return pod.annotations[TPU_TOPOLOGY].at.name() if TPU_TOPOLOGY in pod.annotations else None

@@ -57,9 +57,10 @@ def expand(job: Node, namespace: str, catalog: Catalog) -> tuple[Node, Shorthand
 
 def _annotation(job: Node) -> Value[str] | None:
     for holder in (job, job["spec"]["template"]):
-        annotations = holder["metadata"]["annotations"]
-        if type(annotations.data) is dict and annotations[ANNOTATION].present:
-            return annotations[ANNOTATION].name()
+        if "metadata" in holder.possible_keys:
+            annotations = holder["metadata"]["annotations"]
+            if type(annotations.data) is dict and annotations.data.get(ANNOTATION) is not None:
+                return annotations[ANNOTATION].name()
     return None
 
 

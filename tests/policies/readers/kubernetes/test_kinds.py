@@ -89,7 +89,6 @@ def train_job(nodes, **overrides):
         ),
         (train_job(4), [("", 4, 1, 4)]),
         ({"apiVersion": "v1", "kind": "List", "items": [job(SLICE, 4), pod(pod_spec())]}, [("", 4, 1, 4)]),
-        (obj("batch.volcano.sh/v1alpha1", "Job", job_spec(SLICE)), []),
     ],
     ids=lambda value: value["kind"] if isinstance(value, dict) else "",
 )
@@ -159,3 +158,9 @@ def test_each_priority_of_a_compute_class_is_an_alternative():
 def test_roles_on_different_slices_are_counted_apart():
     single = {"spec": pod_spec({TPU_ACCELERATOR: "tpu-v6e-slice", TPU_TOPOLOGY: "2x2"}, {TPU: 4})}
     assert check_objects(lws(5, leaderTemplate=single)).findings == []
+
+
+def test_another_kind_that_asks_for_accelerators_is_listed_as_not_checked():
+    report = check_objects([obj("batch.volcano.sh/v1alpha1", "Job", job_spec(spec)) for spec in (SLICE, pod_spec())])
+    assert (report.subjects, report.findings) == (0, [])
+    assert ["does not read the kind Job" in item.reason for item in report.unchecked] == [True]

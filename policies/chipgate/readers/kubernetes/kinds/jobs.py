@@ -1,7 +1,6 @@
 """Jobs, and the kinds that hold Job templates. One Job is one slice."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from msgspec.structs import replace
 
@@ -17,39 +16,35 @@ _EXCLUSIVE_TOPOLOGY = "alpha.jobset.sigs.k8s.io/exclusive-topology"
 
 
 def _job(owner: Owner) -> Iterator[Workload]:
-    yield from _read_job(owner, owner.at, owner.at.derived(1), "NonIndexed", needs_subdomain=True)
+    yield from _read_job(owner, owner.at, _alone(owner.at), "NonIndexed")
 
 
 def _cron_job(owner: Owner) -> Iterator[Workload]:
     job = owner.spec["jobTemplate"]
     owner = replace(owner, queue=queue_of(job["metadata"], owner.namespace) or owner.queue)
-    yield from _read_job(owner, job, job.derived(1), "NonIndexed", needs_subdomain=True)
+    yield from _read_job(owner, job, _alone(job), "NonIndexed")
 
 
 def _job_set(owner: Owner) -> Iterator[Workload]:
     replicated_jobs = owner.spec["replicatedJobs"].elements()
-    own_dns = owner.spec["network"]["enableDNSHostnames"].boolean(True).value is False
+    has_network = "network" in owner.spec.possible_keys
+    own_dns = has_network and owner.spec["network"]["enableDNSHostnames"].boolean().value is False
     shared = _exclusive(owner.at)
     for replicated in replicated_jobs:
         job = replicated["template"]
-        own = _exclusive(job)
-        # On the JobSet it would bind every job, a head without TPUs too, so with several it belongs on each.
-        exclusive = shared if not shared.absent or (own.absent and len(replicated_jobs) == 1) else own
-        yield from _read_job(
-            owner,
-            job,
-            replicated["replicas"].integer(1),
-            "Indexed",
-            group=replicated["name"].text().value or "",
-            counts_fillable=True,
-            needs_subdomain=own_dns,
-            exclusive=own if own.given else exclusive,
-        )
+        exclusive = shared
+        if shared.absent or "metadata" in job.possible_keys:
+            own = _exclusive(job)
+            # On the JobSet it would bind every job, a head without TPUs too, so with several it belongs on each.
+            if own.given or (shared.absent and (own.unknown or len(replicated_jobs) > 1)):
+                exclusive = own
+        group, slices = replicated["name"].text().value or "", replicated["replicas"].integer(1)
+        setting = Layout(slices=slices, gang=True, counts_fillable=True, needs_subdomain=own_dns, exclusive=exclusive)
+        yield from _read_job(owner, job, setting, "Indexed", group)
 
 
-def _read_job(
-    owner: Owner, job: Node, slices: Value[int], completion_mode: str, group: str = "", **layout: Any
-) -> Iterator[Workload]:
+def _read_job(owner: Owner, job: Node, setting: Layout, default_mode: str, group: str = "") -> Iterator[Workload]:
+    """`setting` is the part of the layout that the object around the Job decides."""
     job, shorthand = expand(job, owner.namespace, owner.catalog)
     template = read_template(job["spec"]["template"], owner.namespace, wanted=shorthand is not None)
     if template is None:
@@ -59,17 +54,20 @@ def _read_job(
     parallelism = spec["parallelism"].integer(1)
     completions = spec["completions"].integer(1 if parallelism.state == "defaulted" else None)
     pods = _at_once(parallelism, completions)
-    counted = Layout(
+    replicas, mode = times(pods, setting.slices), spec["completionMode"].name(default_mode)
+    layout = replace(
+        setting,
         pods=running(pods),
-        slices=slices,
-        replicas=times(pods, slices),
-        gang=True,
+        replicas=replicas,
         counts=(Count(parallelism), Count(completions)),
-        pooled=times(times(template.devices, pods), slices),
-        indexed=spec["completionMode"].name(completion_mode).map(lambda mode: mode == "Indexed"),
-        **layout,
+        pooled=times(template.devices, replicas),
+        indexed=Value(None if mode.value is None else mode.value == "Indexed", mode.state, mode.at),
     )
-    yield owner.workload(template, counted, group, shorthand)
+    yield owner.workload(template, layout, group, shorthand)
+
+
+def _alone(job: Node) -> Layout:
+    return Layout(slices=job.derived(1), gang=True, needs_subdomain=True)
 
 
 def _at_once(parallelism: Value[int], completions: Value[int]) -> Value[int]:

@@ -16,9 +16,9 @@ def _train_job(owner: Owner) -> Iterator[Workload]:
     spec = owner.spec.as_fragment()
     trainer = spec["trainer"]
     # resourcesPerNode replaces the runtime's resources whole, so it is read as written.
-    resources = read_resources(owner.spec["trainer"]["resourcesPerNode"], "main")
+    resources = read_resources(owner.spec["trainer"]["resourcesPerNode"], "main", trainer)
     metadata, pod = _override(spec)
-    if template := assemble(metadata, pod, [(trainer, resources)], owner.namespace):
+    if template := assemble(metadata, pod, [resources], owner.namespace):
         nodes = trainer["numNodes"].integer()
         layout = Layout(
             pods=running(nodes),
