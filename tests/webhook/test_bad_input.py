@@ -1,4 +1,3 @@
-import asyncio
 import json
 import signal
 import socket
@@ -14,8 +13,9 @@ from chipgate_webhook.admission.review import BadRequestError
 from chipgate_webhook.current import Current
 from chipgate_webhook.telemetry.providers import Telemetry
 from chipgate_webhook.tls.serving import ServingCertificate
-from chipgate_webhook.transport.app import App
-from chipgate_webhook.transport.body import BodyReader
+from chipgate_webhook.transport.body import Body, Budget
+from chipgate_webhook.transport.reviews import Reviewer
+from chipgate_webhook.transport.routes import routes
 from chipgate_webhook.transport.server import Server, listen
 from tests.support.processes import PATIENCE_SECONDS, eventually
 from tests.support.server import trusting_anyone
@@ -107,8 +107,11 @@ def test_a_flood_of_pipelined_requests_is_cut_off(server):
 def test_the_idlest_connection_makes_room_for_a_new_one(monkeypatch):
     monkeypatch.setattr("chipgate_webhook.transport.server.MAX_CONNECTIONS", 2)
     telemetry = Telemetry()
-    app = App(Current(Policy(), ClusterFacts()), telemetry, lambda: None)
-    small = Server(app, ServingCertificate(telemetry.metrics).context, telemetry.metrics, shutdown_delay=0)
+    reviewer, tls = (
+        Reviewer(Current(Policy(), ClusterFacts()), telemetry),
+        ServingCertificate(telemetry.metrics).context,
+    )
+    small = Server(routes(telemetry, lambda: None), reviewer, tls, shutdown_delay=0)
     with ExitStack() as stack:
         listener = stack.enter_context(listen("127.0.0.1", 0))
         address = listener.getsockname()
@@ -148,30 +151,52 @@ def test_stalled_requests_are_closed_and_idle_connections_are_kept(server):
 
 
 def test_buffered_bytes_are_bounded_for_each_body_and_for_all():
-    async def scenario():
-        reader = BodyReader()
+    budget = Budget()
 
-        async def start(*sizes, end=False):
-            messages = asyncio.Queue()
+    def holding(*sizes):
+        body = Body(budget)
+        try:
             for size in sizes:
-                messages.put_nowait({"type": "http.request", "body": bytes(size), "more_body": True})
-            if end:
-                messages.put_nowait({"type": "http.request", "body": b"", "more_body": False})
-            reading = asyncio.create_task(reader.read({"headers": []}, messages.get))
-            await asyncio.sleep(0)
-            return reading, messages
+                body.add(bytes(size))
+        except BadRequestError:
+            body.take()
+            raise
+        return body
 
-        with pytest.raises(BadRequestError, match="at most 32 MiB"):
-            await (await start(32 * MIB, 1))[0]
+    with pytest.raises(BadRequestError, match="at most 32 MiB"):
+        holding(32 * MIB, 1)
+    hogs = [holding(32 * MIB) for _ in range(2)]
+    with pytest.raises(BadRequestError, match="too many large reviews"):
+        holding(MIB)
+    assert len(holding(3000, 3000).take()) == 6000
+    assert [len(hog.take()) for hog in hogs] == [32 * MIB] * 2
+    assert budget.used == 0
 
-        hogs = [await start(32 * MIB) for _ in range(2)]
-        with pytest.raises(BadRequestError, match="too many large reviews"):
-            await (await start(MIB, end=True))[0]
-        assert len(await (await start(3000, 3000, end=True))[0]) == 6000
 
-        for reading, messages in hogs:
-            messages.put_nowait({"type": "http.disconnect"})
-            assert await reading is None
-        assert len(await (await start(32 * MIB, end=True))[0]) == 32 * MIB
+def test_abandoned_bodies_give_their_room_back(server):
+    for _ in range(3):
+        with closing(server.connect()) as connection:
+            connection.sock.sendall(head(32 * MIB) + bytes(31 * MIB))
+    padded = GOOD + b" " * 8 * MIB
 
-    asyncio.run(scenario())
+    def is_served():
+        with suppress(OSError):
+            return server.post("/validate", padded)[0] == 200
+
+    assert eventually(is_served, "room for a large review")
+
+
+def test_chunked_bodies_and_expect_continue_are_understood(server):
+    with closing(server.connect()) as connection:
+        connection.request("POST", "/validate", iter([GOOD[:100], GOOD[100:]]))
+        assert json.load(connection.getresponse())["response"]["allowed"]
+        connection.sock.sendall(head(len(GOOD)).replace(b"Host", b"Expect: 100-continue\r\nConnection: close\r\nHost"))
+        assert connection.sock.recv(100) == b"HTTP/1.1 100 Continue\r\n\r\n"
+        connection.sock.sendall(GOOD)
+        assert until_closed(connection.sock).startswith(b"HTTP/1.1 200")
+
+
+def test_a_review_cannot_overtake_an_earlier_request(server):
+    with closing(server.connect()) as connection:
+        connection.sock.sendall(b"GET /healthz HTTP/1.1\r\n\r\n" + head(len(GOOD)) + GOOD)
+        assert until_closed(connection.sock).startswith(b"HTTP/1.1 400")

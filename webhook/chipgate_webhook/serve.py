@@ -17,7 +17,8 @@ from chipgate_webhook.telemetry.metrics import Metrics
 from chipgate_webhook.telemetry.providers import Telemetry
 from chipgate_webhook.tls.files import follow_certificate_files
 from chipgate_webhook.tls.serving import ServingCertificate
-from chipgate_webhook.transport.app import App
+from chipgate_webhook.transport.reviews import Reviewer
+from chipgate_webhook.transport.routes import routes
 from chipgate_webhook.transport.server import Server, listen
 from chipgate_webhook.trial import trial_certificate, warm_up
 
@@ -53,7 +54,8 @@ def serve(options: Options) -> None:
                 return "stopping"
             return None if serving.loaded else "waiting for a certificate"
 
-        server = Server(App(current, telemetry, why_not_ready), serving.context, metrics, options.shutdown_delay)
+        app = routes(telemetry, why_not_ready)
+        server = Server(app, Reviewer(current, telemetry), serving.context, options.shutdown_delay)
         tune_memory(background)
         server.run([listener])
     log.info("stopped")

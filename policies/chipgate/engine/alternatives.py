@@ -20,6 +20,12 @@ _MUST_AGREE = ("machine_type", "tpu", "tpu_type", "topology", "gpu", "partition"
 _MOST_PAIRS = 1024
 
 
+def may_vary(subject: Accelerated, cluster: ClusterFacts) -> bool:
+    """False for the usual subject, whose only choice is its own hardware."""
+    placed = isinstance(subject, Workload) and (subject.pools or cluster.nodes or cluster.fleets)
+    return bool(placed or subject.alternatives)
+
+
 def choices_of(subject: Accelerated, links: Links, cluster: ClusterFacts, catalog: Catalog) -> list[Hardware]:
     """Never empty. Choices marked `distant` come on top of those that the subject has without them."""
     choices = _linked_choices(subject, links)

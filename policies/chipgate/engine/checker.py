@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from chipgate.cluster.facts import ClusterFacts
 from chipgate.documents.document import Document
-from chipgate.engine.alternatives import choices_of
+from chipgate.engine.alternatives import choices_of, may_vary
 from chipgate.engine.verdicts import DISTANT, Said, across_alternatives, without_echoes
 from chipgate.links import Links
 from chipgate.policy.settings import Policy
@@ -69,9 +69,9 @@ class Checker:
         return next((facts for covers, facts in self._targets if path and covers(path)), self._cluster)
 
     def _verdict(self, subject: Subject, cluster: ClusterFacts, links: Links, report: Report) -> list[Said]:
-        choices = choices_of(subject, links, cluster, self.policy.catalog) if isinstance(subject, Accelerated) else []
-        if not isinstance(subject, Accelerated) or (len(choices) == 1 and choices[0] is subject.hardware):
+        if not (isinstance(subject, Accelerated) and may_vary(subject, cluster)):
             return self._run_rules(subject, cluster, links, report)
+        choices = choices_of(subject, links, cluster, self.policy.catalog)
         near: list[list[Said]] = []
         distant: list[list[Said]] = []
         for hardware in choices:

@@ -62,10 +62,10 @@ class Context:
 
     def derive(self, compute: Callable[[Any, Context], T]) -> T:
         """`compute(subject, context)`, worked out once for all the rules that ask."""
-        try:
-            result: T = self._derived[compute]
-        except KeyError:
-            result = self._derived[compute] = compute(self._subject, self)
+        derived = self._derived
+        if compute not in derived:
+            derived[compute] = compute(self._subject, self)
+        result: T = derived[compute]
         return result
 
     def link(self, key: Key | None, *, origin: Subject | None = None) -> Link | None:

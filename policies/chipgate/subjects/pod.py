@@ -59,4 +59,4 @@ class Pod(Struct, frozen=True, kw_only=True):
 
     @property
     def requests_mig(self) -> bool:
-        return any(resource.startswith(MIG_RESOURCE_PREFIX) for resource in self.requests)
+        return MIG_RESOURCE_PREFIX in " ".join(self.requests)

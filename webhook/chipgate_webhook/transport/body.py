@@ -1,6 +1,4 @@
-"""Reading request bodies within a limit for each and a limit for all of them together."""
-
-from starlette.types import Receive, Scope
+"""Collects request bodies within a limit for each and a limit for all of them together."""
 
 from chipgate_webhook.admission.review import BadRequestError
 
@@ -9,41 +7,43 @@ _SHARED_BYTES = 2 * MAX_BODY_BYTES
 _OWN_BYTES = 64 * 2**10  # outside the shared limit, so that large requests cannot starve ordinary ones
 
 
-class BodyReader:
-    def __init__(self) -> None:
-        self._buffered = 0
+class Budget:
+    """The bytes that all connections hold beyond their own."""
 
-    async def read(self, scope: Scope, receive: Receive) -> bytes | bytearray | None:
-        """None if the client went away."""
-        message = await receive()
-        if message["type"] != "http.request":
-            return None
-        first: bytes = message["body"]
-        if not message["more_body"]:
-            return first
-        _check_size(int(dict(scope["headers"]).get(b"content-length", 0)))
-        return await self._read_rest(bytearray(first), receive)
-
-    async def _read_rest(self, body: bytearray, receive: Receive) -> bytearray | None:
-        charged = 0
-        try:
-            while True:
-                charge = max(len(body) - _OWN_BYTES, 0)
-                self._buffered += charge - charged
-                charged = charge
-                if charged and self._buffered > _SHARED_BYTES:
-                    raise BadRequestError("busy", "too many large reviews are arriving at once")
-                message = await receive()
-                if message["type"] != "http.request":
-                    return None
-                body += message["body"]
-                _check_size(len(body))
-                if not message["more_body"]:
-                    return body
-        finally:
-            self._buffered -= charged
+    used = 0
 
 
-def _check_size(size: int) -> None:
+class Body:
+    """One connection's, for one request after another."""
+
+    __slots__ = ("_budget", "_charged", "_received")
+
+    def __init__(self, budget: Budget) -> None:
+        self._budget = budget
+        self._received = bytearray()
+        self._charged = 0
+
+    def add(self, chunk: bytes) -> None:
+        """Raises BadRequestError."""
+        self._received += chunk
+        if (size := len(self._received)) > _OWN_BYTES:
+            check_size(size)
+            self._charge(size - _OWN_BYTES)
+            if self._budget.used > _SHARED_BYTES:
+                raise BadRequestError("busy", "too many large reviews are arriving at once")
+
+    def take(self) -> bytearray:
+        """All that was added, which it then forgets."""
+        whole, self._received = self._received, bytearray()
+        if self._charged:
+            self._charge(0)
+        return whole
+
+    def _charge(self, size: int) -> None:
+        self._budget.used += size - self._charged
+        self._charged = size
+
+
+def check_size(size: int) -> None:
     if size > MAX_BODY_BYTES:
         raise BadRequestError("too-large", f"a review may be at most {MAX_BODY_BYTES // 2**20} MiB")

@@ -3,7 +3,7 @@
 import asyncio
 from time import monotonic
 
-from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+from chipgate_webhook.transport.review_connection import ReviewConnection
 
 # The API server keeps idle connections for 90 s, and does not retry a call on one that we have just closed.
 KEEP_ALIVE_SECONDS = 120
@@ -12,7 +12,7 @@ _SLOWEST_BYTES_PER_SECOND = 2**20
 _MAX_HEADER_BYTES = 64 * 2**10
 
 
-class GuardedConnection(HttpToolsProtocol):
+class GuardedConnection(ReviewConnection):
     """Only notes when to give up. The server looks once a second, which is cheaper than a timer for each request."""
 
     give_up_at = 0.0

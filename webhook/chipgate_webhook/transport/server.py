@@ -12,9 +12,11 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from chipgate.errors import ChipgateError
+from chipgate_webhook.admission.review import BadRequestError
 from chipgate_webhook.telemetry import log
-from chipgate_webhook.telemetry.metrics import Metrics
+from chipgate_webhook.transport.body import Budget
 from chipgate_webhook.transport.connection import STALL_SECONDS, GuardedConnection
+from chipgate_webhook.transport.reviews import Reviewer
 
 MAX_CONNECTIONS = 1000
 _DRAIN_SECONDS = 10
@@ -35,7 +37,7 @@ def listen(host: str, port: int) -> socket.socket:
 class Server(uvicorn.Server):
     """After SIGTERM it serves for `shutdown_delay`, closing each connection after its next answer, and then drains."""
 
-    def __init__(self, app: ASGIApp, tls: ssl.SSLContext, metrics: Metrics, shutdown_delay: int) -> None:
+    def __init__(self, app: ASGIApp, reviewer: Reviewer, tls: ssl.SSLContext, shutdown_delay: int) -> None:
         config = uvicorn.Config(
             app,
             http=GuardedConnection,
@@ -53,7 +55,8 @@ class Server(uvicorn.Server):
         )
         super().__init__(config)
         self._tls = tls
-        self._metrics = metrics
+        self._reviewer = reviewer
+        self._budget = Budget()
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         # uvicorn sets no TLS timeouts, so a silent client would hold a handshake for 60 s, and our exit for 30.
@@ -95,13 +98,12 @@ class Server(uvicorn.Server):
             idlest_first = sorted(self._connections(), key=lambda each: (each.receiving, each.give_up_at))
             for connection in idlest_first[:excess]:
                 connection.transport.abort()
-        return GuardedConnection(self.config, self.server_state, {})
+        return GuardedConnection(self.config, self.server_state, self._reviewer, self._budget)
 
     def _connections(self) -> list[GuardedConnection]:
         return cast("list[GuardedConnection]", list(self.server_state.connections))
 
     def _drop(self, connection: GuardedConnection) -> None:
         if connection.receiving:
-            self._metrics.bad_requests.add("stalled")
-            log.warning("bad-request", reason="stalled", error="the request did not arrive in time")
+            self._reviewer.refuse(BadRequestError("stalled", "the request did not arrive in time"))
         connection.transport.abort()
