@@ -9,7 +9,8 @@ from typing import Any
 import msgspec
 
 from chipgate.documents import limits
-from chipgate.documents.unreadable import UnreadableError, not_text
+from chipgate.documents.unreadable import UnreadableError, not_text, odd_space
+from chipgate.values.names import ODD_SPACES, SMART_QUOTES, character_name
 
 STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
 _SPACE = re.compile(r"[ \t\r\n]*")
@@ -60,7 +61,8 @@ def _end_of_value(text: str, start: int) -> int:
     import json
 
     if text[start] not in "{[":
-        raise UnreadableError("syntax", "there is more text after the end of the JSON value", 0)
+        more = UnreadableError("syntax", "there is more text after the end of the JSON value", 0)
+        raise _not_json(text[start : start + 2], 0) or more
     try:
         return json.JSONDecoder(parse_int=len).raw_decode(text, start)[1]
     except RecursionError:
@@ -69,8 +71,19 @@ def _end_of_value(text: str, start: int) -> int:
         before = text[start : error.pos + 1].removesuffix("}").removesuffix("]").rstrip()
         if before.endswith(",") and text.startswith(("}", "]"), _after_space(text, start + len(before))):
             raise UnreadableError("syntax", "JSON allows no comma before a closing bracket", len(before) - 1) from None
+        if stranger := _not_json(text[start : error.pos + 2], error.pos - start):
+            raise stranger from None
         cause = error.msg.removesuffix(" at").removesuffix(" starting")
         raise UnreadableError("syntax", f"{cause[0].lower()}{cause[1:]} in JSON", error.pos - start) from None
+
+
+def _not_json(text: str, index: int) -> UnreadableError | None:
+    """What editors and web pages put at `index`, where JSON has no place for it."""
+    if text.startswith(("//", "/*", "#"), index):
+        return UnreadableError("syntax", "JSON allows no comments", index)
+    if text.startswith(tuple(SMART_QUOTES), index):
+        return UnreadableError("syntax", f'{character_name(text[index])} stands where JSON needs "', index)
+    return odd_space(text, index) if text.startswith(tuple(ODD_SPACES), index) else None
 
 
 def _after_space(text: str, index: int) -> int:

@@ -2,7 +2,10 @@
 
 from typing import Any, Final
 
-MAX_FILE_BYTES: Final = 128 * 1024 * 1024
+MAX_FILE_BYTES: Final = 64 * 1024 * 1024
+MAX_VALUES: Final = 2_000_000  # in one file. Memory goes with values more than with bytes.
+MAX_OUTLINED_VALUES: Final = 500_000  # in one document; past it, findings point at the document's start
+MAX_SCRIPT_CHARACTERS: Final = 1_000_000
 MAX_DEPTH: Final = 200
 MAX_INTEGER_DIGITS: Final = 4300  # Python's own limit, since conversion takes quadratic time
 # What aliases may add to one document: this many values in all, and this many for each character of its text.
@@ -11,7 +14,13 @@ MAX_ALIASED_VALUES_PER_CHARACTER: Final = 100
 MAX_JSON_FAULTS: Final = 100  # in one stream of JSON values; the last fault covers all that is left
 
 TOO_DEEP: Final = f"collections are nested more than {MAX_DEPTH} levels deep"
+TOO_MANY: Final = f"the file has more than {MAX_VALUES:,} lines or values; split it"
 TOO_LARGE: Final = "a number is too large to read"
+
+
+def values_exceed(text: str, most: int) -> bool:
+    """An estimate from punctuation, which is far quicker than parsing."""
+    return len(text) > most and max(text.count("\n"), sum(map(text.count, ",[{"))) + text.count("- ") > most
 
 
 def depth_exceeds(data: Any) -> bool:

@@ -12,7 +12,7 @@ from yaml.events import AliasEvent, MappingEndEvent, MappingStartEvent, ScalarEv
 
 from chipgate.documents.document import Route
 from chipgate.documents.json_data import STRING
-from chipgate.documents.yaml_data import events
+from chipgate.documents.yaml_data import events, merge, merges_override
 
 
 class Place(Struct, gc=False):
@@ -54,6 +54,7 @@ def yaml_outline(text: str) -> Place:
 class _YamlOutliner:
     def __init__(self, text: str) -> None:
         self._next = events(text)
+        self._merges_override = merges_override(text)
         self._anchors: dict[str | None, tuple[Place, str]] = {}
         self._end = 0  # libyaml ends a block collection at whatever follows it, past any comments
 
@@ -98,7 +99,7 @@ class _YamlOutliner:
             value = self._place(self._next())
             value.key = key
             if name == "<<" and type(event) is ScalarEvent and event.implicit[0]:
-                _merge(entries, value)
+                merge(entries, [_merged(other) for other in value.items or [value]], override=self._merges_override)
             else:
                 entries[name] = value
                 if name in written:
@@ -107,10 +108,9 @@ class _YamlOutliner:
         return event
 
 
-def _merge(entries: dict[str, Place], merged: Place) -> None:
-    for other in merged.items or [merged]:
-        for name, value in (other.entries or {}).items():
-            entries.setdefault(name, replace(value, doubt=f"{name} comes from a merge key"))
+def _merged(mapping: Place) -> dict[str, Place]:
+    entries = mapping.entries or {}
+    return {name: replace(value, doubt=f"{name} comes from a merge key") for name, value in entries.items()}
 
 
 def json_outline(text: str) -> Place:

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
-from chipgate.documents.document import Document, Parsed, ParseFault
+from chipgate.documents import limits
+from chipgate.documents.document import Document, Parsed, ParseFault, Span
 from chipgate.documents.json_data import json_values
 from chipgate.documents.source import Source
 from chipgate.documents.text_document import TextDocument
@@ -15,17 +16,23 @@ from chipgate.documents.unreadable import UnreadableError
 from chipgate.documents.yaml_data import load_yaml
 from chipgate.documents.yaml_lines import load_by_lines
 
-_LIKE_JSON = re.compile(r"\s*+(?:\[|\{(?![{%#]))")
+_LIKE_JSON = re.compile(r"\s*+(?:\[|//|\{(?![{%#]))")
 _MARKER = re.compile(r"\n(?:---|\.\.\.|%YAML|%TAG)(?![^ \t\r\n])")
 
 
 def parse(source: Source) -> Parsed:
     """Never raises: what cannot be read is a fault, and one bad document hides no other."""
     file = _File(source)
+    if limits.values_exceed(file.text, limits.MAX_VALUES):
+        return past_limit(source, limits.TOO_MANY)
     if not (_LIKE_JSON.match(file.text) and file.read_json()):
         for start, end in _stretches(file.text):
             file.read_yaml(start, end)
     return Parsed(file.documents, file.faults, file.unread_templates)
+
+
+def past_limit(source: Source, message: str) -> Parsed:
+    return Parsed([], [ParseFault("limit", message, Span(1, 1, 1, 1), source.text)])
 
 
 def load_trusted(raw: bytes) -> Any:

@@ -8,6 +8,7 @@ _MARKED = re.compile(
     r"\$[{(A-Za-z_]|\{\{|\{%|%\{|<[A-Za-z_][^<>\n]{0,80}>|__[A-Za-z]\w{0,80}__"
     r"|@[A-Z_]{2,80}@|%[A-Z_]{2,80}%|^\(\(|\[\[ ?\.?[A-Za-z]"
 )
+DOUBLE_BRACKETS = r"\[\[\ ?\.?[A-Za-z][^\[\],\n]{0,80}+\]\]"
 _CAPITALS = re.compile(r"[A-Z][A-Z_-]+|[A-Z][A-Z0-9]*_[A-Z0-9_]+|\{\w+\}|\[[A-Z_-]+\]|\.\.\.|\?+")
 _SHORT = 256  # longer text is no name, and is not worth remembering
 

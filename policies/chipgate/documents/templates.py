@@ -9,7 +9,9 @@ from typing import Any
 from msgspec import Struct
 
 from chipgate.documents.json_data import STRING
+from chipgate.documents.limits import MAX_OUTLINED_VALUES, values_exceed
 from chipgate.documents.outline import Place, yaml_outline
+from chipgate.documents.placeholders import DOUBLE_BRACKETS
 from chipgate.documents.unreadable import UnreadableError
 from chipgate.documents.yaml_data import load_yaml
 
@@ -25,7 +27,8 @@ _PLACEHOLDER = re.compile(
     | [$%]\{(?:[^{}\n]|\{[^{}\n]*+\})*+\}
     | \$\((?:[^()]|\((?:[^()]|\([^()]*+\))*+\))*+\)
     | \$[A-Za-z_]\w*+ | <[A-Za-z_][^<>\n]{0,80}+> | __[A-Za-z]\w{0,80}__ | @[A-Z_]{2,80}+@ | %[A-Z_]{2,80}+%
-    """,
+    | """
+    + DOUBLE_BRACKETS,
     re.VERBOSE | re.DOTALL,
 )
 _STATEMENT = re.compile(r"(?:\{\{|\{%|%\{)[-~+]?\s*+([a-z]++)(?![\w.])")
@@ -57,7 +60,9 @@ def has_bare_placeholder(json_text: str) -> bool:
 
 
 def read_template(text: str) -> Template | None:
-    """None if `text` does not parse even with its placeholders masked."""
+    """None if `text` does not parse even with its placeholders masked, or is too large to outline."""
+    if values_exceed(text, MAX_OUTLINED_VALUES):
+        return None
     masked, partial = _masked(text)
     if masked == text:
         return None

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from chipgate.documents.document import CannotEditError, Document, Route, Span, Splice
+from chipgate.documents.limits import MAX_OUTLINED_VALUES, values_exceed
 
 if TYPE_CHECKING:
     from chipgate.documents.outline import Place
@@ -84,7 +85,9 @@ class TextDocument(Document):
 # Findings come a document at a time, and an outline is many times larger than its text, so few are kept.
 @lru_cache(maxsize=32)
 def _outline(document: TextDocument) -> Place:
-    from chipgate.documents.outline import json_outline, yaml_outline
+    from chipgate.documents.outline import Place, json_outline, yaml_outline
 
     text = document.masked or document.source.parser_text[document.start : document.end]
+    if values_exceed(text, MAX_OUTLINED_VALUES):
+        return Place(0, len(text), entries={}, doubt="the document is too large to edit")
     return json_outline(text) if document.is_json else yaml_outline(text)

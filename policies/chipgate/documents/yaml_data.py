@@ -5,6 +5,7 @@ PyYAML's own loader takes over twice as long, types scalars unlike Kubernetes, a
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from sys import intern
 from typing import Any
@@ -15,8 +16,10 @@ from yaml.events import AliasEvent, MappingEndEvent, MappingStartEvent, ScalarEv
 from yaml.reader import ReaderError
 
 from chipgate.documents import limits
+from chipgate.documents.placeholders import DOUBLE_BRACKETS
 from chipgate.documents.scalars import plain_value, tagged_value
-from chipgate.documents.unreadable import UnreadableError, not_text
+from chipgate.documents.unreadable import UnreadableError, not_text, odd_space, pasted
+from chipgate.values.names import ODD_SPACES
 
 _UNFINISHED = object()
 _CHARACTERS_PER_VALUE = 64  # long text weighs as much as several values
@@ -49,14 +52,28 @@ def _explained(error: MarkedYAMLError, text: str) -> UnreadableError:
         return UnreadableError("limit", limits.TOO_DEEP, index)
     if text.startswith("\t", index):
         return UnreadableError("syntax", "a tab is used to indent, where YAML takes only spaces", index)
-    return UnreadableError("syntax", f"{problem} {error.context}" if error.context else problem, index)
+    cause = f"{problem} {error.context}" if error.context else problem
+    return pasted(text, index) or UnreadableError("syntax", cause, index)
+
+
+def merges_override(text: str) -> bool:
+    """For kubectl and Helm, though not for other tools, `<<` replaces the keys that are written above it."""
+    return "<<" in text and re.search(r"(?m)^[\"']?apiVersion\b", text) is not None
+
+
+def merge(mapping: dict[str, Any], others: list[dict[str, Any]], *, override: bool) -> None:
+    """Of two `others` that have a key, the earlier wins."""
+    for other in reversed(others) if override else others:
+        mapping.update(other if override else {key: value for key, value in other.items() if key not in mapping})
 
 
 class _Builder:
-    __slots__ = ("_allowance", "_anchors", "_measured", "_next", "_text")
+    __slots__ = ("_allowance", "_anchors", "_is_ascii", "_measured", "_merges_override", "_next", "_text")
 
     def __init__(self, text: str) -> None:
         self._text = text
+        self._is_ascii = text.isascii()
+        self._merges_override = merges_override(text)
         self._next = events(text)
         self._anchors: dict[str, Any] = {}
         self._measured: dict[int, tuple[int, int, Any]] = {}
@@ -91,19 +108,29 @@ class _Builder:
             if event.flow_style and len(value) == 1:
                 value = self._format_field(value, event.start_mark.index)
         else:
-            value = []
-            next_event = self._next
-            while type(event := next_event()) is not SequenceEndEvent:
-                value.append(self._value(event, depth + 1))
+            value = self._list(event, depth + 1)
         if anchor is not None:
             self._anchors[anchor] = value
         return value
+
+    def _list(self, opening: Any, depth: int) -> list[Any] | str:
+        """`[[ chips ]]` is a list in a list to YAML, but whoever writes it means a placeholder."""
+        items = []
+        next_event = self._next
+        while type(event := next_event()) is not SequenceEndEvent:
+            items.append(self._value(event, depth))
+        if len(items) == 1 and type(items[0]) is list:
+            found = re.compile(DOUBLE_BRACKETS).match(self._text, opening.start_mark.index)
+            return found[0] if found else items
+        return items
 
     def _mapping(self, depth: int) -> dict[str, Any]:
         mapping: dict[str, Any] = {}
         next_event, value_of = self._next, self._value
         while (kind := type(event := next_event())) is not MappingEndEvent:
             key = event.value if kind is ScalarEvent and event.anchor is None else self._odd_key(event, depth)
+            if not self._is_ascii and key.lstrip(ODD_SPACES) != key and self._text[event.start_mark.index] == key[0]:
+                raise odd_space(self._text, event.start_mark.index)  # valid YAML, but the indent is lost
             if key == "<<" and kind is ScalarEvent and event.implicit[0]:
                 self._merge(mapping, value_of(next_event(), depth), event.start_mark.index)
             else:
@@ -124,13 +151,11 @@ class _Builder:
         field = f"{{{key}}}"
         return field if key.isidentifier() and self._text.startswith(field, index) else mapping
 
-    @staticmethod
-    def _merge(mapping: dict[str, Any], merged: Any, index: int) -> None:
-        for other in merged if type(merged) is list else [merged]:
-            if type(other) is not dict:
-                raise UnreadableError("syntax", "the merge key << takes a mapping or a list of mappings", index)
-            for key, value in other.items():
-                mapping.setdefault(key, value)
+    def _merge(self, mapping: dict[str, Any], merged: Any, index: int) -> None:
+        others = merged if type(merged) is list else [merged]
+        if any(type(other) is not dict for other in others):
+            raise UnreadableError("syntax", "the merge key << takes a mapping or a list of mappings", index)
+        merge(mapping, others, override=self._merges_override)
 
     def _alias(self, event: Any, depth: int) -> Any:
         name, index = event.anchor, event.start_mark.index

@@ -8,13 +8,16 @@ from math import prod
 
 from msgspec import Struct
 
+from chipgate.values.names import ODD_SPACES, SMART_QUOTES, character_name
+
 # Far beyond any TPU. They keep the arithmetic, and the messages that show it, small.
 MAX_DIMENSIONS = 8
 MAX_DIGITS = 9
 
 _EXACT = re.compile(r"[1-9][0-9]*(?:x[1-9][0-9]*)+")
 _LONGEST = MAX_DIMENSIONS * (MAX_DIGITS + 1)
-_LOOKALIKES = str.maketrans(dict.fromkeys("X*,\N{MULTIPLICATION SIGN}\N{CYRILLIC SMALL LETTER HA}", "x"))
+_SEPARATORS = "X*,\N{MULTIPLICATION SIGN}\N{CYRILLIC SMALL LETTER HA}"
+_LOOKALIKES = str.maketrans(_SEPARATORS, "x" * len(_SEPARATORS), ODD_SPACES + SMART_QUOTES)
 
 
 class Topology(Struct, frozen=True, order=True, cache_hash=True):
@@ -73,5 +76,7 @@ def why_refused(text: str) -> str:
     if any(character.isspace() for character in text):
         return "it holds white space"
     if stranger := next((character for character in text if character not in "0123456789x"), None):
+        if stranger not in _SEPARATORS:
+            return f"it holds {character_name(stranger)}"
         return f"the separator must be a lower-case x, not {stranger!r}"
     return "a number has a leading zero"

@@ -160,6 +160,23 @@ def test_the_depth_limit_is_exact(prefix):
     assert [fault.kind for fault in parsed(f"{prefix}[{deepest}]").faults] == ["limit"]
 
 
+@pytest.mark.parametrize("unit", ["\n", ",", "[", "{", "- "])
+def test_too_many_values_are_refused_unread(unit):
+    (fault,) = parsed("a: " + unit * 2_000_001).faults
+    assert (fault.kind, fault.message) == ("limit", "the file has more than 2,000,000 lines or values; split it")
+
+
+def test_a_huge_document_is_located_at_its_start():
+    document = only("a: 1\nb: 2" + "\n" * 500_000)
+    assert (document.data, document.locate(("b",)).line, document.spelling(("b",))) == ({"a": 1, "b": 2}, 1, None)
+
+
+def test_in_a_kubernetes_object_a_merge_replaces_the_keys_above_it():
+    document = only("apiVersion: v1\na: &a {x: 1, z: 1}\nc:\n  x: 0\n  <<: [*a, {x: 2}]\n  z: 0")
+    assert document.data["c"] == {"x": 1, "z": 0}
+    assert [document.locate(("c", key)).line for key in "xz"] == [2, 6]
+
+
 def test_data_that_contains_itself_is_too_deep():
     cycle = {"a": []}
     assert not limits.depth_exceeds(cycle)

@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
 
+from chipgate.documents.limits import MAX_DEPTH
+
 if TYPE_CHECKING:
     from tree_sitter import Language, Node
 
@@ -34,6 +36,7 @@ _BLOCKS: dict[str, StepKind] = {
     "while_statement": "loop",
     "function_definition": "function",
 }
+_DEEPENS = {"branch": 1, "loop": 1, "function": 1, "end": -1}
 _CLAUSES = {"elif_clause", "else_clause"}
 _NOT_PLAIN = re.compile(r"[^\t\n -~]")
 _HEREDOC = re.compile(r"(?<!<)<<-?[ \t]*['\"\\]?(\w+)")
@@ -59,12 +62,15 @@ class Outline:
         # One byte for each character, so that the parser's offsets are ours.
         tree = Parser(_bash()).parse(_NOT_PLAIN.sub("_", text).encode("ascii") + b"\n")
         pending: list[Node | Step] = [tree.root_node]
-        while pending:
+        depth = 0
+        while pending and depth <= MAX_DEPTH:
             entry = pending.pop()
             if isinstance(entry, Step):
                 self.steps.append(entry)
+                depth += _DEEPENS.get(entry.kind, 0)
             else:
                 pending += reversed(list(self._unfold(entry)))
+        self.too_deep = depth > MAX_DEPTH
 
     def _unfold(self, node: Node) -> Iterator[Node | Step]:
         kind, start, end = node.type, node.start_byte, node.end_byte

@@ -35,6 +35,7 @@ class Script:
         self._outline = Outline(self._text.value)
         self._variables = Variables(self._text.value, self._outline.steps, self._budget)
         self.held = self._variables.held
+        self.too_deep = self._outline.too_deep
         self._passed_over = list(self._outline.passed_over)
         self._last_read = range(0)
         self._finished = False
@@ -109,6 +110,7 @@ class Script:
             nested = Script(script, self._budget, self._depth + 1)
             self.commands += nested.commands
             self.held += nested.held
+            self.too_deep |= nested.too_deep
         if program in ("source", ".", "eval", *_STRAY_KEYWORDS):
             if not words[-1].value.endswith(_VIRTUAL_ENVIRONMENT):
                 self._variables.forget_all()

@@ -232,8 +232,8 @@ def test_a_template_with_control_flow_is_not_read():
 @pytest.mark.parametrize(
     "text",
     [
-        "if a; then " * 2000 + "xpk a" + "; fi" * 2000,
-        "echo $(" * 2000 + "xpk a" + ")" * 2000,
+        "if a; then " * 200 + "xpk a" + "; fi" * 200,
+        "echo $(" * 200 + "xpk a" + ")" * 200,
         "b && " * 2000 + "xpk a",
         "A=aa\n" + "A=$A$A\n" * 200 + "xpk a",
         "A='eval $A; eval $A'; eval $A; xpk a",
@@ -242,6 +242,23 @@ def test_a_template_with_control_flow_is_not_read():
 )
 def test_depth_and_growth_are_bounded(text):
     assert runs(text) == [["a"]]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("if a; then " * 201 + "xpk a" + "; fi" * 201, "nested more than 200"),
+        ("eval '" + "a $(" * 201 + "xpk a" + ")" * 201 + "'", "nested more than 200"),
+        ("#" * 1_000_001, "longer than the limit of 1,000,000"),
+    ],
+    ids=["branches", "nested script", "length"],
+)
+def test_limits(text, cause):
+    parsed = parse(Source("launch.sh", text))
+    assert (parsed.documents, [(fault.kind, cause in fault.message) for fault in parsed.faults]) == (
+        [],
+        [("limit", True)],
+    )
 
 
 FRAGMENTS = [*"'\"`\\$(){}<>|&;#=\n\r\0 é\udc80", "xpk ", "A=", "$A", "$(", "${", "<<E", "\nE\n", "if ", "fi", "eval "]

@@ -1,0 +1,33 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from chipgate.values.names import is_one_slip_from, stray_character
+
+
+@pytest.mark.parametrize(
+    ("text", "stray"),
+    [
+        ("nvidia-l4!~", None),
+        ("", None),
+        (" a", "a leading space"),
+        ("a b", "a space"),
+        ("a  ", "a trailing space"),
+        ("a\t", "a tab"),
+        ("a\n", "a line break"),
+        ("a\x7f", "a control character (U+007F)"),
+        ("a\xa0", "a no-break space (U+00A0)"),
+        ("a\u2013b", "an en dash (U+2013)"),
+        ("\u2018a", "a smart quote (U+2018)"),
+    ],
+)
+def test_stray_characters_are_named(text, stray):
+    assert stray_character(text) == stray
+
+
+@given(st.text("ab", max_size=5), st.text("ab", max_size=5))
+def test_one_slip_agrees_with_making_every_slip(typed, meant):
+    cuts = [(meant[:index], meant[index:]) for index in range(len(meant) + 1)]
+    slips = {head + added + rest for head, tail in cuts for added in ("", "a", "b") for rest in (tail, tail[1:])}
+    slips |= {head + tail[:2][::-1] + tail[2:] for head, tail in cuts}
+    assert is_one_slip_from(typed, meant) == (typed in slips)
