@@ -101,6 +101,8 @@ _MARKERS = tuple({"\\", *(word.lower() for word in ACCELERATOR_WORDS), *(m for f
 
 def may_hold_subjects(text: str) -> bool:
     """False only for text that can give neither a subject nor a fault worth reporting, and so needs no parsing."""
+    if not text.isascii():
+        text = text.encode("ascii", "ignore").decode()  # lowering other text takes twelve bytes a character
     return any(map(text.lower().__contains__, _MARKERS))
 
 
@@ -128,9 +130,15 @@ def type_faults(document: Document, subjects: list[Subject]) -> list[Subject]:
     return [
         _type_fault(Node.root(faulty).follow(route), reason, subjects)
         for faulty in documents
-        if faulty.type_faults and (subjects or mentions_accelerators(repr(faulty.data)))
+        if faulty.type_faults and (subjects or mentions_accelerators(_searchable(faulty.data)))
         for route, reason in list(faulty.type_faults.items())
     ]
+
+
+def _searchable(data: Any) -> str:
+    """In lower case as well, for `google.com/TPU`."""
+    text = repr(data)
+    return text + text.lower()
 
 
 def _type_fault(at: Node, reason: str, subjects: list[Subject]) -> InputFault:

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from chipgate.documents.node import Node, Value
 from chipgate.documents.placeholders import is_stand_in
+from chipgate.readers.kubernetes.misspelt import check_resource_name
 from chipgate.subjects.workload import GPU_RESOURCE, MIG_RESOURCE_PREFIX, TPU_RESOURCE, Container, Request
 from chipgate.values.quantity import Quantity
 
@@ -76,6 +77,8 @@ def read_resources(at: Node, role: Role, container: Node) -> Resources:
             )
             accelerators.append(request)
             amounts[name] = request.amount
+        elif name not in ("cpu", "memory"):
+            check_resource_name(name, amounts[name].at)
     claims = tuple(claim["name"].text() for claim in at["claims"].elements()) if "claims" in at.possible_keys else ()
     return Resources(container, role, amounts, tuple(accelerators), claims, hides_keys(limits) or hides_keys(requests))
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from chipgate.documents.node import Node
 from chipgate.readers.kubernetes.kinds import READ_KINDS
+from chipgate.readers.kubernetes.misspelt import refuses_kind
 from chipgate.readers.kubernetes.owner import Owner
 from chipgate.readers.reading import Reading
 from chipgate.subjects.subject import InputFault, Subject
@@ -17,11 +18,12 @@ def read(obj: Node, reading: Reading) -> Iterable[Subject]:
     api_version, kind = obj["apiVersion"].text().value, obj["kind"].text().value
     if kind is None or api_version is None:
         return ()
-    if known := READ_KINDS.get((api_version.rpartition("/")[0], kind)):
+    group = api_version.rpartition("/")[0]
+    if known := READ_KINDS.get((group, kind)):
         return known.adapter(Owner.of(obj, reading))
     if kind.endswith("List"):
         return [subject for item in obj["items"].elements() if item.present for subject in read(item, reading)]
-    if not _asks_for_accelerators(obj.data):
+    if not _asks_for_accelerators(obj.data) or refuses_kind(obj, group, kind, READ_KINDS):
         return ()
     owner = Owner.of(obj, reading)
     message = f"chipgate does not read the kind {kind}; the webhook still checks the pods that it makes"

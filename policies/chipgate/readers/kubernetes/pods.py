@@ -18,6 +18,7 @@ from chipgate.readers.kubernetes.containers import (
     read_resources,
 )
 from chipgate.readers.kubernetes.labels import selects_accelerators
+from chipgate.readers.kubernetes.misspelt import check_resource_place, label_value
 from chipgate.readers.kubernetes.selection import REQUIRED, Labels, read_terms, read_topology_keys, selected_values
 from chipgate.subjects.pod import Claim, Pod, Requirement, Toleration
 from chipgate.subjects.subject import Key, Reference
@@ -51,6 +52,8 @@ def read_template(
     containers = [read_resources(init["resources"], _init_role(init), init) for init in inits] if inits else []
     for main in mains:
         containers.append(read_resources(main["resources"], "main", main))
+        if not containers[-1].accelerators:
+            check_resource_place(main)
     return assemble(template["metadata"], spec, containers, namespace, mounted=mounted, wanted=wanted)
 
 
@@ -66,7 +69,7 @@ def assemble(
     """For kinds that keep a pod's parts in places of their own."""
     keys = spec.possible_keys
     selectors_at = spec["nodeSelector"]
-    selector = {key: value.name() for key, value in selectors_at.entries().items()}
+    selector = {key: label_value(key, value, value) for key, value in selectors_at.entries().items()}
     affinity = spec["affinity"] if "affinity" in keys else None
     terms = read_terms(affinity) if affinity else ()
     claims = _claims(spec["resourceClaims"], namespace) if "resourceClaims" in keys else ()

@@ -15,6 +15,7 @@ from chipgate.readers.kubernetes.labels import (
     TPU_TOPOLOGY,
     hardware_from,
 )
+from chipgate.readers.kubernetes.misspelt import label_value
 from chipgate.subjects.hardware import Hardware
 from chipgate.subjects.pod import Pod, Requirement
 
@@ -77,10 +78,12 @@ def hardware_choices(pod: Pod, catalog: Catalog) -> list[Hardware]:
 
 
 def _requirement(expression: Node, *, on_field: bool) -> Requirement:
-    values = tuple(value.name() for value in expression["values"].elements())
+    key, operator = expression["key"].name(), expression["operator"].name()
+    wanted = (key.value or "") if operator.value == "In" else ""
+    values = tuple(label_value(wanted, value, key.at) for value in expression["values"].elements())
     if not values and expression["values"].present and expression["values"].opaque:
         values = (expression["values"].unknown(),)
-    return Requirement(expression["key"].name(), expression["operator"].name(), values, expression, on_field)
+    return Requirement(key, operator, values, expression, on_field)
 
 
 def _offered(term: tuple[Requirement, ...], selector: Labels) -> dict[str, list[Value[str]]]:
