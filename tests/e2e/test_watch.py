@@ -12,7 +12,9 @@ from chipgate.cluster.summary import ClusterSummary
 from chipgate_webhook.kube import KubeApi
 from chipgate_webhook.live import follower
 from chipgate_webhook.live.sources import SOURCES
+from tests.e2e.installation import installed
 from tests.e2e.live_cluster import Account
+from tests.support.chart import rendered
 from tests.support.control_plane import ControlPlane
 from tests.support.custom_kinds import KUEUE, stub_definition
 from tests.support.kube_api import reference
@@ -164,6 +166,14 @@ def test_with_no_rights_at_all_the_other_rules_still_deny(plane, watching):
         server.wait_for("task-failed", len(SOURCES))
         assert verdict(server, TWO_HOSTS) == "unchecked"
         assert verdict(server, job(tpu_spec(topology="4x8")), "tpu-host-count") == "errors"
+
+
+@pytest.mark.parametrize(("discover", "outcome"), [(True, "warnings"), (False, "passed")])
+def test_the_chart_grants_what_the_watch_needs_or_does_without_it(plane, discover, outcome):
+    with installed(plane, rendered(discoverCluster=discover), replicas=1) as installation:
+        (server,) = installation.replicas
+        await_verdict(server, TWO_HOSTS, outcome)
+        assert [each for each in server.events("task-failed") if each["task"].startswith("watch-")] == []
 
 
 def test_kueue_is_found_when_it_is_installed_later_at_an_older_version(plane, watching):

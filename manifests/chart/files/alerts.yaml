@@ -43,6 +43,12 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: API calls for {{ $labels.task }} keep failing. The log's task-failed event gives the cause.
+      - alert: ChipgateClusterFactsStale
+        expr: max(chipgate_cluster_age_seconds) > 120
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Nodes, classes or queues cannot be read, so cluster-fit and cluster-queue are unchecked.
       - alert: ChipgateSlow
         expr: histogram_quantile(0.99, sum by (le) (rate(chipgate_review_duration_seconds_bucket[5m]))) > 0.5
         for: 15m
