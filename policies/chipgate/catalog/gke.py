@@ -13,8 +13,9 @@ from chipgate.values.gke_version import Floor
 class GkeFeature(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     title: str
     gke: Floor = Floor()
-    # Floors that replace `gke` on some hardware, by machine type or under the keys `tpu` and `gpu`.
+    # Floors that replace `gke` on some hardware, by GPU machine type, by TPU generation, or under `tpu` and `gpu`.
     on_hardware: dict[str, Floor] = {}
+    not_on: tuple[str, ...] = ()  # TPU generations that lack it in every version
     otherwise: str = ""  # what to do on a cluster that cannot be upgraded
     source: str
 

@@ -29,6 +29,7 @@ class GpuModel(Struct, frozen=True, forbid_unknown_fields=True):
     memory_gb: Positive
     label: str = ""  # filled in from its key
     title: str = ""
+    most_memory_gb: Positive | None = None  # of its largest variant on any cloud
     on_google: bool = True
     multi_node_nvlink: bool = False
     attach_as_written: dict[CountKey, Positive] = field(default_factory=dict, name="attach")
@@ -78,8 +79,13 @@ class Family(Struct, frozen=True, forbid_unknown_fields=True):
     gpudirect: str | None = None
     nics: Positive = 1
     gpu_nics: int = 0
+    first_driver: str | None = None  # where it is later than the GPU's own
     gke: Floor = Floor()
     source: str = ""
+
+    def __post_init__(self) -> None:
+        if self.first_driver:
+            DriverVersion.of(self.first_driver)
 
 
 class GpuMachine(Struct, frozen=True):

@@ -62,6 +62,7 @@ class GenerationEntry(Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
     workload_policy: bool = False  # a multi-host pool takes its shape from a named workload policy
     containers_per_pod: Positive = 1  # that may share a host's chips
     runtime: str | None = None  # of a TPU VM
+    older_runtimes: tuple[str, ...] = ()
     xpk: Xpk | None = None
     gke: Floor = Floor()
     recommended_gke: Floor | None = None  # later than GKE's own floor, and enforced unless a site opts out

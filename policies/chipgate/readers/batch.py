@@ -17,7 +17,7 @@ from chipgate.readers.reading import Reading
 from chipgate.subjects.hardware import Hardware
 from chipgate.subjects.host import Host, Installer, System
 from chipgate.subjects.pool import Pool
-from chipgate.subjects.subject import Subject
+from chipgate.subjects.subject import InputFault, Subject
 from chipgate.subjects.workload import Container, Layout, Workload
 from chipgate.values.nvidia_versions import parse_driver
 
@@ -46,7 +46,8 @@ class _Allocation(Struct, frozen=True):
 
 def read(root: Node, reading: Reading) -> Iterator[Subject]:
     allocation = _allocation(_field(root, "allocationPolicy"))
-    groups = _repeated(_field(root, "taskGroups"))[:_MOST_GROUPS]
+    listed = _repeated(_field(root, "taskGroups"))
+    groups = listed[:_MOST_GROUPS]
     runnables = [_repeated(_field(_field(group, "taskSpec"), "runnables")) for group in groups]
     host = _host(allocation, [runnable for group in runnables for runnable in group])
     alternatives = _alternatives(allocation, _driver(host))
@@ -54,6 +55,9 @@ def read(root: Node, reading: Reading) -> Iterator[Subject]:
     if gpus.absent and not (host.installers or host.installs_driver.value or alternatives[0].machine_type.given):
         return
     name = (root["name"].text().value or "").rpartition("/")[2]
+    if len(listed) > _MOST_GROUPS:
+        message = f"only the first {_MOST_GROUPS} of {len(listed)} task groups are read"
+        yield InputFault(kind=_KIND, name=name, at=listed[_MOST_GROUPS], fault="unread", message=message)
     if allocation.policy.present or allocation.selections:
         disks = _disk_types(allocation.policy)
         yield Pool(kind=_KIND, name=name, at=root, platform="batch", disk_types=disks, **bounded(alternatives))

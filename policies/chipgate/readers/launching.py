@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -34,6 +35,18 @@ def _variable(entry: Node) -> Value[str]:
     if type(entry.data) is str:
         return Value(entry.data, "written", entry)
     return entry.derived(str(entry.data).lower()) if type(entry.data) in (int, bool) else entry.unknown()
+
+
+def shown_name(node: Node) -> str:
+    """These tools use PyYAML, which takes for text some of what Kubernetes reads as a boolean or number: `n`."""
+    if type(node.data) in (bool, int, float):
+        return node.document.spelling(node.route) or ""
+    return node.text().value or ""
+
+
+def is_google_machine(name: str, gpus: GpuTable) -> bool:
+    """Also with a stray blank or smart quote, so that the rules get to report that."""
+    return gpus.size_of(re.sub("[^!-~]", "", name)) is not None
 
 
 def is_other_vendor(name: str) -> bool:

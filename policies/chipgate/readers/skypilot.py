@@ -18,9 +18,11 @@ from chipgate.readers.launching import (
     bounded,
     built_in_gpus,
     environment,
+    is_google_machine,
     is_name_stand_in,
     is_other_vendor,
     node_layout,
+    shown_name,
     verbatim,
     with_gpu,
 )
@@ -71,7 +73,7 @@ class _Choice(Struct, frozen=True):
 
 def read(root: Node, reading: Reading) -> Iterator[Subject]:
     choices = list(islice(_choices(root["resources"], reading.catalog.gpus), MAX_ALTERNATIVES + 1))
-    name = root["name"].version().value or ""
+    name = shown_name(root["name"])
     gpus = min((choice.gpus for choice in choices), key=lambda count: (count.value or 0, count.absent))
     tpu = any(choice.hardware.names_tpu for choice in choices)
     script = Container(
@@ -128,7 +130,7 @@ def _machine_type(node: Node, cloud: str | None, gpus: GpuTable) -> Value[str]:
     written = node.name()
     if written.value is None or cloud == "gcp":
         return written
-    return written if cloud in (None, "*") and gpus.size_of(written.value) else ABSENT
+    return written if cloud in (None, "*") and is_google_machine(written.value, gpus) else ABSENT
 
 
 def _accelerators(node: Node) -> Iterator[_Accelerator]:

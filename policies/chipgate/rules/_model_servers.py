@@ -29,6 +29,7 @@ _MODULES = {
     "dynamo.vllm": "vLLM",
     "sglang.launch_server": "SGLang",
     "sglang_router.launch_server": "SGLang",
+    "sgl_jax.launch_server": "SGLang-JAX",
     "dynamo.sglang": "SGLang",
 }
 _PROGRAMS = {"vllm": "vLLM", "sglang": "SGLang"}
@@ -122,7 +123,7 @@ def _launches_in(words: Words, doubt: str | None, script: str | None, depth: int
     # The words are a shell with its script, or the lines of a script. Any other program may run its text elsewhere.
     runs_here = depth == 0 and (" " in texts[0] or any(_SHELL_FLAG.fullmatch(text) for text in texts))
     for word, text in zip(words, texts, strict=True):
-        if depth < _DEEPEST_SCRIPT and " " in text and ("vllm" in text or "sglang" in text):
+        if depth < _DEEPEST_SCRIPT and " " in text and ("vllm" in text or "sgl" in text):
             inner = doubt or ("the script may take another branch" if branches(text) else None)
             inner = inner or (None if runs_here else _WRAPPED)
             for command in simple_commands(word):
@@ -137,7 +138,7 @@ def _sharding(launch: _Launch, env: Mapping[str, Value[str]], assigned: frozense
         value = _resolved(written, env, assigned, in_shell=launch.script is not None)
         return Size(name, _count(value.value), written.at, value.at)
 
-    counted = {"tensor": "tensor", "pipeline": "pipeline", "data": _data_flag(flags)}
+    counted = {"tensor": "tensor", "pipeline": "pipeline", "data": _data_flag(launch.server, flags)}
     sizes = tuple(size(name, flag) for name, flag in counted.items() if flag in flags and not _follows(flags[flag]))
     if "local" in flags and size("data", "local").value == 0:  # an API server whose engines all run elsewhere
         sizes = ()
@@ -153,9 +154,9 @@ def _sharding(launch: _Launch, env: Mapping[str, Value[str]], assigned: frozense
     )
 
 
-def _data_flag(flags: Mapping[str, Value[str]]) -> str:
+def _data_flag(server: str, flags: Mapping[str, Value[str]]) -> str:
     """The flag whose data parallelism takes further devices of this server; empty if none does."""
-    if "enable-dp-attention" in flags:  # SGLang then divides the tensor-parallel devices
+    if server == "SGLang-JAX" or "enable-dp-attention" in flags:  # it then divides the tensor-parallel devices
         return ""
     return "local" if "local" in flags or not _RANKS_ELSEWHERE.isdisjoint(flags) else "data"
 

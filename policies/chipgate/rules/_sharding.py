@@ -24,6 +24,7 @@ class _Supply(Struct, frozen=True):
     units: Value[Quantity]  # GPUs or chips
     per_unit: int
     noun: str
+    closed: bool = False  # these are all that start together, so no other object adds any
 
     @property
     def devices(self) -> int:
@@ -40,7 +41,7 @@ def sharding(container: Container) -> Sharding | None:
         return None
     for word in (container.image, *container.command):
         text = word.value
-        if text and ("vllm" in text or "sglang" in text):
+        if text and ("vllm" in text or "sgl" in text):
             from chipgate.rules._model_servers import read_sharding
 
             return read_sharding(container)
@@ -56,7 +57,7 @@ def sharding_outcomes(
             continue
         holder = "its container" if workload.pod else "its task"
         own = _Supply(holder, devices_of(workload, container, resource), devices_per_unit, noun)
-        group = _Supply("its group", _of_group(workload, resource), devices_per_unit, noun)
+        group = _Supply("its group", _of_group(workload, resource), devices_per_unit, noun, workload.layout.gang)
         if outcome := _judged(found, own, group, _doubt(workload, container, resource) or found.doubt):
             at_least = workload.gpus_at_least and isinstance(outcome, Problem)
             yield Undecided(f"the task may get more {noun}s than its minimum", outcome.at) if at_least else outcome
@@ -104,7 +105,9 @@ def _judged(found: Sharding, own: _Supply, group: _Supply, doubt: str | None) ->
 def _beyond_own(found: Sharding, own: _Supply, group: _Supply, doubt: str | None) -> Problem | Undecided | None:
     at = found.sizes[0].at
     if found.nodes is not None and found.nodes > 1:
-        return _too_many(found, own, doubt, found.nodes) if found.devices > own.devices * found.nodes else None
+        if found.devices > own.devices * found.nodes:
+            return _too_many(found, own, doubt, found.nodes)
+        return _too_many(found, group, doubt) if group.closed and own.devices < group.devices < found.devices else None
     if found.ray == "remote":
         return Undecided(f"{found.server} joins a Ray cluster whose {own.noun}s are not in sight", at)
     if group.devices > own.devices:

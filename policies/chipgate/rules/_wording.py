@@ -1,4 +1,4 @@
-"""Phrases and labels that the GPU and CUDA rules share."""
+"""Phrases and labels that the rules share."""
 
 from collections.abc import Iterable
 
@@ -23,3 +23,7 @@ def other_side(value: Value[object], text: str, at: Node) -> tuple[Label, ...]:
 
 def doubted(message: str, doubt: str | None) -> str:
     return f"{message}; {doubt}" if doubt else message
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"

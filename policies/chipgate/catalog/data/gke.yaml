@@ -9,7 +9,14 @@ flex-start:
   gke: {since: [1.32.2-gke.1652000]}
   on_hardware:
     tpu: {since: [1.33.0-gke.1712000]}
+  not_on: [v3-device, v3, v4]
   source: https://docs.cloud.google.com/kubernetes-engine/docs/concepts/dws
+autoscaling:
+  title: autoscaling
+  on_hardware:
+    v5p: {since: [1.28.7-gke.1020000, 1.29.2-gke.1035000]}
+  otherwise: give the pool a fixed size
+  source: https://docs.cloud.google.com/kubernetes-engine/docs/concepts/plan-tpus
 queued-provisioning: # older than flex-start, whose floor applies where both are on
   title: queued provisioning
   gke: {autoprovisioning: [1.29.2-gke.1553000]}

@@ -29,6 +29,7 @@ v3:
   shapes: [4x4, 4x8, 8x8, 8x16, 16x16, 16x32, 32x32]
   multislice: false
   runtime: tpu-ubuntu2204-base
+  older_runtimes: [tpu-vm-base]
   gke: {since: [1.31.1-gke.1146000], autoprovisioning: ["1.31"]}
   source: *plan
 v4-lite:
@@ -45,6 +46,7 @@ v4:
   shapes: [2x2x2, 2x2x4, 2x4x4]
   cubes: {pod_chips: 4096, documented_chips: 3072, any_order: true}
   runtime: tpu-ubuntu2204-base
+  older_runtimes: [tpu-vm-v4-base]
   xpk: {prefix: v4}
   gke: {since: [1.26.1-gke.1500], autoprovisioning: ["1.29"]}
   source: *plan

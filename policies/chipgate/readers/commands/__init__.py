@@ -5,11 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from chipgate.documents.node import Node
-from chipgate.documents.shell.document import ScriptDocument
+from chipgate.documents.shell.document import Group, ScriptDocument
 from chipgate.readers.commands import gcloud, xpk
-from chipgate.readers.commands.flags import Flags
+from chipgate.readers.commands.flags import Call, Flags
 from chipgate.readers.reading import Reading
 from chipgate.subjects.subject import Subject
+
+_GCLOUD = "/gcloud"
+_PROGRAMS = (*xpk.PROGRAMS, _GCLOUD)
+# These show their words, or run them on another machine, whose shell reads them anew.
+_NOT_WRAPPERS = ("echo", "printf", "ssh", ":")
 
 
 def read(root: Node, reading: Reading) -> Iterator[Subject]:
@@ -18,9 +23,25 @@ def read(root: Node, reading: Reading) -> Iterator[Subject]:
         return
     gcloud_commands = []
     for command, groups in zip(root.elements(), document.commands, strict=True):
-        path = "/" + groups[0].name
-        if path.endswith(xpk.PROGRAMS):
-            yield from xpk.read(command, document, reading.catalog)
-        elif path.endswith("/gcloud"):
-            gcloud_commands.append(Flags(command, document, gcloud.SYNTAX))
+        if (call := _call(command, groups)) is None:
+            continue
+        if f"/{call.groups[0].name}".endswith(_GCLOUD):
+            gcloud_commands.append(Flags(call, document, gcloud.SYNTAX))
+        else:
+            yield from xpk.read(call, document, reading.catalog)
     yield from gcloud.read(gcloud_commands, reading.catalog)
+
+
+def _call(command: Node, groups: list[Group]) -> Call | None:
+    """The command itself, or the one that it hands to a wrapper of the author's own, as in `retry 3 xpk ...`."""
+    if f"/{groups[0].name}".endswith(_PROGRAMS):
+        return Call(command, groups)
+    if groups[0].name.rpartition("/")[2] in _NOT_WRAPPERS:
+        return None
+    # Without a flag after it, the program's name is more likely part of a message.
+    for index, group in enumerate(groups[:-1]):
+        for position, word in enumerate(group.words):
+            if f"/{word.value}".endswith(_PROGRAMS):
+                program = Group(word.value, word, group.words[position + 1 :], joined=False, first_index=0)
+                return Call(command, [program, *groups[index + 1 :]], wrapped=True)
+    return None

@@ -32,16 +32,24 @@ class Syntax(Struct, frozen=True, kw_only=True):
         return [known for flags in listed for known in flags if known.startswith(flag)] or [flag]
 
 
+class Call(Struct, frozen=True):
+    """A command from its program onward."""
+
+    at: Node
+    groups: list[Group]
+    wrapped: bool = False  # another program runs it, and may add flags
+
+
 class Flags:
-    def __init__(self, command: Node, document: ScriptDocument, syntax: Syntax) -> None:
-        self.at = command
-        self.complete = True  # no unknown word could hold more flags
+    def __init__(self, call: Call, document: ScriptDocument, syntax: Syntax) -> None:
+        self.at = call.at
+        self.complete = not call.wrapped  # no unknown word could hold more flags
         self._document = document
         self._syntax = syntax
         self._values: dict[str, list[tuple[Node, Text | None]]] = {}
         self._heads: dict[str, Node] = {}
         self._spare: list[Text] = []
-        program, *groups = document.commands[int(command.key)]
+        program, *groups = call.groups
         self._spare += program.words
         for group in groups:
             self._take(group)
@@ -146,7 +154,7 @@ class Settings(Struct, frozen=True):
 
 
 def _may_hold_flags(word: Text, is_name: bool) -> bool:
-    return UNKNOWN_WORDS in word.value or (word.value.startswith(UNKNOWN) and not is_name)
+    return word.value == "..." or UNKNOWN_WORDS in word.value or (word.value.startswith(UNKNOWN) and not is_name)
 
 
 def _affirms(group: Group) -> bool:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from chipgate.catalog import Catalog
 from chipgate.documents.node import ABSENT, Node, Value
 from chipgate.documents.shell.document import ScriptDocument
-from chipgate.readers.commands.flags import Flags, Syntax, flag_set
+from chipgate.readers.commands.flags import Call, Flags, Syntax, flag_set
 from chipgate.subjects.hardware import Hardware
 from chipgate.subjects.pool import Cluster, Nodes, Pool, PoolSize
 from chipgate.subjects.subject import Subject
@@ -52,12 +52,12 @@ _SUBCOMMANDS = {
 _FEATURES = {"--flex": "flex-start", "--super-slicing": "super-slicing", "--sub-slicing": "sub-slicing"}
 
 
-def read(command: Node, document: ScriptDocument, catalog: Catalog) -> Iterator[Subject]:
-    words = [word.value for word in document.commands[int(command.key)][0].words]
+def read(call: Call, document: ScriptDocument, catalog: Catalog) -> Iterator[Subject]:
+    words = [word.value for word in call.groups[0].words]
     noun, verb, *_ = *words, "", ""
     if (syntax := _SUBCOMMANDS.get((noun, verb))) is None:
         return
-    flags = Flags(command, document, syntax)
+    flags = Flags(call, document, syntax)
     if flags.asks_for_help:
         return
     xpk = _command(flags, noun, verb)

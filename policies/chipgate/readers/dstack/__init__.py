@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from chipgate.documents.node import ABSENT, Node, Value
 from chipgate.readers.dstack.hardware import Demand, alternatives, read_demand, read_placement
-from chipgate.readers.launching import MAX_ALTERNATIVES, bounded, environment, node_layout, verbatim
+from chipgate.readers.launching import MAX_ALTERNATIVES, bounded, environment, node_layout, shown_name, verbatim
 from chipgate.readers.reading import Reading
 from chipgate.subjects.pool import Pool
 from chipgate.subjects.subject import Key, Reference, Subject
@@ -27,7 +27,7 @@ def read(root: Node, reading: Reading) -> Iterator[Subject]:
 
 def _fleet(root: Node, reading: Reading) -> Pool:
     gpus = reading.catalog.gpus
-    name = root["name"].text().value or ""
+    name = shown_name(root["name"])
     offered = alternatives(read_demand(root["resources"]), read_placement(root, gpus), gpus, fleet=True, linked=True)
     provides = (Key(_FLEET, name),) if name else ()
     return Pool(kind="dstack fleet", name=name, at=root, platform="dstack", provides=provides, **bounded(offered))
@@ -45,11 +45,11 @@ def _run(root: Node, reading: Reading) -> Iterator[Workload]:
             continue
         demand = read_demand(group["resources"])
         offered = alternatives(demand, placement, gpus, fleet=False, linked=bool(fleets))
-        name = (group["name"].version().value or str(group.key)) if groups else ""
+        name = (shown_name(group["name"]) or str(group.key)) if groups else ""
         tpu = any(hardware.names_tpu for hardware in offered)
         yield Workload(
             kind=f"dstack {root['type'].text().value or 'run'}",
-            name=root["name"].text().value or "",
+            name=shown_name(root["name"]),
             at=root,
             platform="dstack",
             group=name,
@@ -72,7 +72,7 @@ def _fleet_reference(entry: Node) -> Reference:
     """A fleet of a named project may not be the one of that name among the inputs."""
     in_project = type(entry.data) is dict and entry["project"].present
     name = (entry["name"] if type(entry.data) is dict else entry).name().value
-    return Reference(Key(_FLEET, name) if name and not in_project and "/" not in name else None, entry)
+    return Reference(Key(_FLEET, name) if name and not in_project and "/" not in name else None, entry, filtered=True)
 
 
 def _layout(root: Node, group: Node, demand: Demand, *, tpu: bool, alone: bool) -> Layout:

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from chipgate.documents.node import ABSENT, Node, Value
-from chipgate.readers.dstack.gpu_spec import GpuSpec, Range, read_cpu_count, read_gpu_spec
-from chipgate.readers.launching import MAX_ALTERNATIVES, is_other_vendor, with_gpu
+from chipgate.readers.dstack.gpu_spec import GpuSpec, Range, read_cpu_count, read_gpu_spec, read_memory
+from chipgate.readers.launching import MAX_ALTERNATIVES, is_google_machine, is_other_vendor, with_gpu
 from chipgate.subjects.hardware import Hardware
 
 if TYPE_CHECKING:
@@ -25,6 +25,7 @@ class Demand(Struct, frozen=True):
     spec: GpuSpec
     gpus: Value[int]
     cpus: Value[int]
+    memory_gb: Value[float]
     at_least: bool
 
 
@@ -32,6 +33,7 @@ class Placement(Struct, frozen=True):
     """Where a run or fleet may go. An instance type of another cloud is an absent machine type."""
 
     only_google: bool
+    any_google_machine: bool  # Google Cloud is among the backends, and no instance type is named
     machine_types: list[Value[str]]
 
 
@@ -39,13 +41,14 @@ def read_demand(resources: Node) -> Demand:
     spec = read_gpu_spec(resources["gpu"])
     count = spec.count.value
     gpus, cpus = spec.count.map(_minimum), read_cpu_count(resources["cpu"]).map(_minimum)
+    memory_gb = read_memory(resources["memory"]).map(lambda sizes: sizes.low or 0)
     if count is not None and not count.low:
         # dstack applies no GPU filter to a machine without GPUs, so none of them is binding.
-        return Demand(GpuSpec(), gpus, cpus, at_least=count.high != 0)
+        return Demand(GpuSpec(), gpus, cpus, memory_gb, at_least=count.high != 0)
     nvidia = [_is_nvidia(name, spec) for name in spec.names or (ABSENT,)]
     if not any(nvidia):
-        return Demand(spec, ABSENT, cpus, at_least=False)
-    return Demand(spec, gpus, cpus, at_least=count is not None and count.low != count.high)
+        return Demand(spec, ABSENT, cpus, memory_gb, at_least=False)
+    return Demand(spec, gpus, cpus, memory_gb, at_least=count is not None and count.low != count.high)
 
 
 def _minimum(counts: Range) -> int:
@@ -62,11 +65,11 @@ def read_placement(root: Node, gpus: GpuTable) -> Placement:
         name = written.map(str.lower)
         if name.value is None:
             return name
-        known = gpus.machine(name.value) or gpus.size_of(name.value)
+        known = is_google_machine(name.value, gpus)
         return name if (only_google or (may_be_google and known)) and not _TPU_NAME.fullmatch(name.value) else ABSENT
 
     listed = root["instance_types"].elements()[: MAX_ALTERNATIVES + 1]
-    return Placement(only_google, [machine_type(node) for node in listed] or [ABSENT])
+    return Placement(only_google, may_be_google and not listed, [machine_type(node) for node in listed] or [ABSENT])
 
 
 def alternatives(demand: Demand, placement: Placement, gpus: GpuTable, *, fleet: bool, linked: bool) -> list[Hardware]:
@@ -74,17 +77,18 @@ def alternatives(demand: Demand, placement: Placement, gpus: GpuTable, *, fleet:
     spec = demand.spec
     exact = demand.gpus if fleet and demand.gpus.value and not demand.at_least else ABSENT
 
-    def offer(machine_type: Value[str], name: Value[str]) -> Hardware:
+    def offer(machine_type: Value[str], name: Value[str], *, google: bool = placement.only_google) -> Hardware:
         if name.value and _TPU_NAME.fullmatch(name.value):
             return Hardware(tpu_type=name.map(str.lower))
         if not _is_nvidia(name, spec):
             return Hardware(machine_type=machine_type)
-        on_google = placement.only_google or machine_type.value is not None
+        on_google = google or machine_type.value is not None
         hardware = Hardware(
             machine_type=machine_type,
-            gpus_per_machine=exact if on_google else ABSENT,
+            gpus_per_machine=exact,
             gpu_memory_gb=_memory(spec),
             min_cpus=demand.cpus,
+            min_memory_gb=demand.memory_gb,
         )
         return with_gpu(hardware, name, gpus, "dstack", on_google=on_google, may_choose=not linked)
 
@@ -95,7 +99,17 @@ def alternatives(demand: Demand, placement: Placement, gpus: GpuTable, *, fleet:
     for machine_type in placement.machine_types:
         offers = [offer(machine_type, name) for name in names]
         found += _possible(offers, gpus) if machine_type.value else offers
+    # Where a run names its fleets, those say where it goes.
+    if placement.any_google_machine and not placement.only_google and demand.gpus.value == 1 and (fleet or not linked):
+        on_google = (offer(ABSENT, name, google=True) for name in names)
+        found += [hardware for hardware in on_google if _may_be_a_fraction(hardware, gpus)]
     return found
+
+
+def _may_be_a_fraction(hardware: Hardware, gpus: GpuTable) -> bool:
+    """Among many clouds, Google's offer needs judging apart only where it may be a slice of a GPU."""
+    needed = hardware.gpu_memory_gb.value or 0
+    return any(one.fraction and one.gpu_memory_gb >= needed for one in gpus.machines_with(hardware.gpu.value or ""))
 
 
 def _possible(offers: list[Hardware], gpus: GpuTable) -> list[Hardware]:

@@ -34,9 +34,9 @@ def gpu_supported(subject: Workload | Pool, context: Context) -> Outcomes:
     """CUDA and the driver must both support the GPU.
 
     CUDA 13 and drivers after R580 have dropped the V100, P100 and P4; CUDA 12 and drivers after R470 the K80. At the
-    other end, a driver that is older than a GPU does not load for it: an L4 needs R525 and a B200 R570. These are
-    errors, except where a GPU's first driver is only estimated, and where the input creates machines and only the
-    target's driver is known.
+    other end, a driver that is older than a GPU does not load for it: an L4 needs R525, a B200 R570, and a
+    fractional G4 580.126.09. These are errors, except where a GPU's first driver is only estimated, and where the input
+    creates machines and only the target's driver is known.
 
     A CUDA version that is older than the GPU is a warning, since its code may still run through PTX or the binaries of
     a related GPU. Prebuilt frameworks often do not: those for CUDA 12.6 and older have no kernels for Blackwell. A
@@ -61,11 +61,14 @@ def _driver_problems(
     related = other_side(gpu.named_by, f"the {model.title} is chosen here", at)
     # A pool in the input makes new machines, which need not get the driver that the target's have.
     doubt = _OTHER_MACHINES if isinstance(subject, Pool) and context.driver.state == "supplied" else None
-    if (needed := model.usual_first_driver) and driver.below(needed):
-        certain = model.first_driver is not None and driver.below(DriverVersion.of(model.first_driver))
+    title, first, needed = f"the {model.title}", model.first_driver, model.usual_first_driver
+    if gpu.machine and (own := gpu.machine.family.first_driver):
+        title, first, needed = gpu.machine.name, own, DriverVersion.of(own)
+    if needed and driver.below(needed):
+        certain = first is not None and driver.below(DriverVersion.of(first))
         needs = "needs" if certain else "probably needs"
         yield Problem(
-            doubted(f"the {model.title} {needs} driver {needed} or later, but the driver is {driver}", doubt),
+            doubted(f"{title} {needs} driver {needed} or later, but the driver is {driver}", doubt),
             at,
             help=f"install driver {needed} or later",
             label=f"needs driver {needed}",

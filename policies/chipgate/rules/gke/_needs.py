@@ -18,6 +18,7 @@ from chipgate.subjects.workload import Workload
 from chipgate.values.gke_version import Floor
 
 _GPUDIRECT_ANNOTATION = "devices.gke.io/container."  # followed by the name of the TCPX or TCPXO sidecar
+_FLEX_START_LABEL = "cloud.google.com/gke-flex-start"
 _INTERFACES_ANNOTATION = "networking.gke.io/interfaces"
 
 
@@ -27,6 +28,7 @@ class Need(Struct, frozen=True):
     at: Node
     implied: bool = False
     otherwise: str = ""
+    lacking_on: str | None = None  # the hardware, where no version has the feature for it
 
 
 def accelerator_need(subject: Accelerated, context: Context) -> Need | None:
@@ -47,15 +49,26 @@ def feature_needs(subject: Accelerated | Cluster, context: Context) -> Iterator[
     features = list(subject.features)
     if isinstance(subject, Workload):
         features += _tpu_features(subject, plan) if plan else _gpu_features(subject)
-    elif isinstance(subject, Pool) and (subject.image_type.value or "").startswith("ubuntu"):
-        features.append(Feature("ubuntu", subject.image_type.at))
+        if subject.pod and (flex := subject.pod.selector.get(_FLEX_START_LABEL)) and flex.value == "true":
+            features.append(Feature("flex-start", flex.at))
+    elif isinstance(subject, Pool):
+        features += _pool_features(subject)
     if not features:
         return
-    machine_type, kind = (None, "tpu") if plan else _gpu_keys(subject, context)
+    generation = plan.generation.name if plan and plan.generation else None
+    hardware, kind = (generation, "tpu") if plan else _gpu_keys(subject, context)
     for feature in features:
         if entry := context.catalog.gke.feature(feature.name):
-            title = f"{entry.title} on {machine_type}" if machine_type in entry.on_hardware else entry.title
-            yield Need(title, entry.floor(machine_type, kind), feature.at, feature.implied, entry.otherwise)
+            title = f"{entry.title} on {hardware}" if hardware in entry.on_hardware else entry.title
+            lacking_on = hardware if hardware in entry.not_on else None
+            yield Need(title, entry.floor(hardware, kind), feature.at, feature.implied, entry.otherwise, lacking_on)
+
+
+def _pool_features(pool: Pool) -> Iterator[Feature]:
+    if (pool.image_type.value or "").startswith("ubuntu"):
+        yield Feature("ubuntu", pool.image_type.at)
+    if pool.size.autoscaled:
+        yield Feature("autoscaling", place(pool.size.max_nodes, pool))
 
 
 def _gpu_keys(subject: Accelerated | Cluster, context: Context) -> tuple[str | None, str | None]:

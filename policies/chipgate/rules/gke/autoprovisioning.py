@@ -36,7 +36,7 @@ def autoprovisioning(workload: Workload, context: Context) -> Outcomes:
 
     Source: https://docs.cloud.google.com/kubernetes-engine/docs/concepts/tpus
     """
-    version = _version_if_on(context) if workload.pod else None
+    version = _version_if_on(context) if workload.pod and not workload.layout.per_node else None
     if version is None or (own := context.derive(accelerator_need)) is None:
         return
     needs = [need for need in (own, *feature_needs(workload, context)) if need.floor.autoprovisioning]

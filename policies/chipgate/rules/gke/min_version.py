@@ -30,10 +30,11 @@ def min_version(subject: Accelerated | Cluster, context: Context) -> Outcomes:
     Each TPU generation, the newer GPU machines, and features such as ML Diagnostics, flex-start and dynamic slicing
     have a first version. Floors are per minor: A4X Max needs 1.34.3-gke.1318000 on 1.34, but 1.35.0-gke.2745000 on
     1.35. A pool also fails in a range where GKE is known to refuse it. A feature that is only inferred, such as
-    GPUDirect from extra networks, gets a warning.
+    GPUDirect from extra networks, gets a warning. No version has flex-start for v3 or v4.
 
     A prefix or alias (`1.34.`, `1.34`, `latest`) selects the newest release under it, so it fails only when all of them
     do. A manifest does not tell its cluster's version: give it with `--gke-version` or in the policy file.
+    A DaemonSet passes, since it needs no node to exist.
 
     For tpu7x, GKE documents 1.34.0-gke.2201000, but releases before 1.34.1-gke.1829001 miscount a `2x2x1` node's chips,
     and Cluster Toolkit's guide asks for 1.34.3-gke.1318000. That last one is enforced. Set the option `recommended` to
@@ -41,10 +42,16 @@ def min_version(subject: Accelerated | Cluster, context: Context) -> Outcomes:
 
     Source: https://docs.cloud.google.com/kubernetes-engine/docs/concepts/plan-tpus
     """
-    if subject.platform != "kubernetes":
+    if subject.platform != "kubernetes" or (isinstance(subject, Workload) and subject.layout.per_node):
         return
     autopilot = (isinstance(subject, Cluster) and subject.autopilot) or bool(context.cluster.autopilot)
-    needs = [need for need in _needs(subject, context) if need.floor.minimums(autopilot=autopilot)]
+    needs = []
+    for need in _needs(subject, context):
+        if need.lacking_on:
+            message = f"no GKE version offers {need.title} on {need.lacking_on}"
+            yield Problem(message, need.at, help=f"leave {need.title} out, or choose a newer TPU")
+        elif need.floor.minimums(autopilot=autopilot):
+            needs.append(need)
     if not needs:
         yield from _hardware_unknown(subject)
         return

@@ -40,8 +40,8 @@ def fractional_g4(subject: Workload | Pool, context: Context) -> Outcomes:
     NVIDIA's open kernel module refuses: without Google's vGPU driver the machine boots and the job runs with no GPU.
 
     Naming one is an error in every format, even as one alternative or through a fleet or ComputeClass. It is a warning
-    where a request that names no machine type could land on one, and where the same file installs the vGPU driver
-    (`*-grid-gcp.run`).
+    where a request that names no machine type could land on one, where the same file installs the vGPU driver
+    (`*-grid-gcp.run`), and on a DaemonSet that asks for no GPU.
 
     The failure was reported against dstack, which has no image with that driver. GKE does support these machines, from
     1.34.5-gke.1153000 and 1.35.3-gke.1389000, as does Compute Engine with the driver. If you use them on purpose, turn
@@ -83,6 +83,7 @@ def _fits(subject: Workload | Pool, machine: GpuMachine) -> bool:
     needs: list[tuple[Value[float | Quantity], int]] = [
         (hardware.gpu_memory_gb, machine.gpu_memory_gb),
         (hardware.min_cpus, machine.cpus),
+        (hardware.min_memory_gb, machine.memory_gb),
         (requests.get("cpu", ABSENT), machine.cpus),
         (requests.get("memory", ABSENT), machine.memory_gb * _GIB),
     ]
@@ -93,7 +94,8 @@ def _named(subject: Workload | Pool, machine: GpuMachine, model: GpuModel, conte
     machine_type, whole = subject.hardware.machine_type, _smallest_whole(model, context)
     has_driver = subject.mentions(re.compile(_VGPU_DRIVER))
     driver = "this file installs the vGPU driver that it needs" if has_driver else "only the vGPU driver can use it"
-    fix = Fix(f"use {whole}", (Edit(machine_type.at, whole),)) if machine_type.written and not has_driver else None
+    on_purpose = has_driver or _is_node_agent(subject)
+    fix = Fix(f"use {whole}", (Edit(machine_type.at, whole),)) if machine_type.written and not on_purpose else None
     return Problem(
         f"{machine.name} has {machine.fraction} of an {model.title} ({machine.gpu_memory_gb} GB, not "
         f"{model.memory_gb} GB), and {driver}",
@@ -101,8 +103,13 @@ def _named(subject: Workload | Pool, machine: GpuMachine, model: GpuModel, conte
         help=f"use {whole} for a whole GPU; if a slice is what you want, add an exemption or turn the rule off",
         label=f"{machine.fraction} of a GPU",
         fix=fix,
-        severity="warning" if has_driver else None,
+        severity="warning" if on_purpose else None,
     )
+
+
+def _is_node_agent(subject: Workload | Pool) -> bool:
+    """Such as the DaemonSet that installs the driver on these machines."""
+    return isinstance(subject, Workload) and subject.layout.per_node and not subject.gpus.given
 
 
 def _could_land(subject: Workload | Pool, machines: list[GpuMachine], model: GpuModel, context: Context) -> Problem:

@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING
 from chipgate.documents.node import Value
 from chipgate.errors import nearest
 from chipgate.fixes import Edit, Fix
+from chipgate.rules._names import spoiled_name
 from chipgate.rules._wording import gpu_count, listed, other_side
+from chipgate.rules.gpu._fleets import fleet_problems
 from chipgate.rules.gpu._hardware import counts_of, place
 from chipgate.rules.rule import Example, Outcomes, Problem, rule
 from chipgate.subjects.pool import Pool
-from chipgate.subjects.workload import Workload
+from chipgate.subjects.workload import TPU_RESOURCE, Workload
 
 if TYPE_CHECKING:
     from chipgate.catalog.gpus import CpuSeries, GpuMachine, GpuModel, GpuTable
@@ -36,8 +38,9 @@ def machine(subject: Workload | Pool, context: Context) -> Outcomes:
 
     A2, A3, A4, A4X, G2 and G4 machines come with one model and a fixed count, which the size does not always suggest:
     `g2-standard-24` has two L4 and `g2-standard-32` one. The T4, P4, P100 and V100 attach only to N1, in certain counts
-    and up to a number of vCPUs for each. Other series take no GPU. A3 refuses `pd-standard` disks, and no VM with a GPU
-    can live-migrate.
+    and up to a number of vCPUs for each. Other series take no GPU, nor do TPU hosts. A3 and G2 refuse `pd-standard`
+    disks, and A3 Ultra, A4, A4X and G4 take only Hyperdisk. No VM with a GPU can live-migrate. A dstack run that names
+    its fleets must ask for a GPU that one of them has.
 
     Leaving out the GPU of a machine that has one built in passes, and so does asking for some of a node's GPUs. A GPU
     or machine type that the catalog lacks is a warning; the policy file's `catalog` can add it.
@@ -48,13 +51,20 @@ def machine(subject: Workload | Pool, context: Context) -> Outcomes:
     # A count of 0 is how a Terraform module switches an accelerator block off.
     label = None if hardware.gpus_per_machine.value == 0 else _own(hardware.gpu)
     machine_type = _own(hardware.machine_type)
-    if hardware.names_tpu or (label is None and machine_type is None):
-        return
     gpus = context.catalog.gpus
     model = gpus.model(label) if label else None
+    if hardware.names_tpu or (machine_type and context.catalog.tpus.machine(machine_type)):
+        yield from _on_tpu_hosts(subject, model)
+        return
+    if isinstance(subject, Workload) and subject.platform == "dstack":
+        yield from fleet_problems(subject, context)
+    if label is None and machine_type is None:
+        return
     built_in = gpus.machine(machine_type) if machine_type else None
-    if label and model is None:
-        yield _unknown_gpu(subject, label, gpus)
+    if machine_type and (spoiled := spoiled_name(machine_type, place(hardware.machine_type, subject), gpus.machine)):
+        yield spoiled
+    elif label and model is None:
+        yield spoiled_name(label, place(hardware.gpu, subject), gpus.model) or _unknown_gpu(subject, label, gpus)
     elif problem := _pairing(subject, model, built_in, gpus):
         yield problem
     if isinstance(subject, Pool) and (model or built_in):
@@ -64,6 +74,22 @@ def machine(subject: Workload | Pool, context: Context) -> Outcomes:
 def _own(value: Value[str]) -> str | None:
     """What a node pool supplies exists, and whether the workload fits it is for `cluster-fit` to say."""
     return None if value.state == "supplied" else value.value
+
+
+def _on_tpu_hosts(subject: Workload | Pool, model: GpuModel | None) -> Iterator[Problem]:
+    hardware = subject.hardware
+    asks = isinstance(subject, Workload) and (subject.gpus.value or 0) > 0
+    wanted = subject.gpus if asks and isinstance(subject, Workload) and model is None else hardware.gpu
+    host = hardware.tpu if _own(hardware.tpu) else hardware.machine_type
+    # A GPU's own machine type beside a stray topology is for the TPU rules to report.
+    if (model or asks) and _own(host) and (host is hardware.tpu or not hardware.names_tpu):
+        at = place(wanted, subject)
+        yield Problem(
+            f"{host.value} is a TPU host and has no GPU, but {model.label if model else 'one'} is asked for",
+            at,
+            help=f"ask for {TPU_RESOURCE} alone, or choose machines with GPUs",
+            related=other_side(host, "the TPU is chosen here", at),
+        )
 
 
 def _pairing(
@@ -77,7 +103,10 @@ def _pairing(
         return _fixed_count(subject, built_in, gpus)
     if machine_type and (series := gpus.cpu_series(machine_type)):
         return _attachment(subject, model, series, gpus)
-    if machine_type and "custom" not in machine_type and (model or re.fullmatch(_GPU_MACHINE_NAME, machine_type)):
+    # Linode's CPU machines are called g6-standard-4 and the like.
+    for_gpus = not isinstance(subject, Workload) or subject.gpus.given
+    suspect = model or (for_gpus and re.fullmatch(_GPU_MACHINE_NAME, machine_type or ""))
+    if machine_type and "custom" not in machine_type and suspect:
         return _unknown_machine(subject, machine_type, gpus)
     return _offered_count(subject, model, gpus) if model else None
 

@@ -3,7 +3,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from chipgate.rules._wording import other_side
-from chipgate.rules.gpu._hardware import gpu_hardware, place
+from chipgate.rules.gpu._hardware import GpuHardware, gpu_hardware, place
 from chipgate.rules.rule import Example, Outcomes, Problem, Undecided, rule
 from chipgate.subjects.pool import Pool
 from chipgate.subjects.workload import Workload
@@ -34,7 +34,7 @@ def memory(subject: Workload | Pool, context: Context) -> Outcomes:
     """Each GPU must have as much memory as the job requires.
 
     The requirement is for one GPU: more GPUs do not add up to it. A fractional G4 counts with the memory of its slice.
-    A GPU that is only named by product passes, since other clouds sell some models with more memory.
+    A GPU that is only named by product counts with its largest variant on any cloud, such as the V100 of 32 GB.
 
     Source: https://docs.cloud.google.com/compute/docs/gpus
     """
@@ -42,15 +42,15 @@ def memory(subject: Workload | Pool, context: Context) -> Outcomes:
     if not required.given:
         return
     gpu = context.derive(gpu_hardware)
-    if gpu.model is None or not gpu.on_google:
+    has = _memory_gb(gpu)
+    if gpu.model is None or has is None:
         return
     if required.value is None:
         yield Undecided("the GPU memory that is required is not known", required.at)
         return
-    has = gpu.machine.gpu_memory_gb if gpu.machine else gpu.model.memory_gb
     if required.value <= has:
         return
-    holder = f"the {gpu.model.title}"
+    holder = f"the {gpu.model.title}" if gpu.on_google else f"the largest {gpu.model.chip}"
     if gpu.machine:
         share = f"{gpu.machine.fraction} of an " if gpu.machine.fraction else ""
         holder = f"{gpu.machine.name} ({share}{gpu.model.title})"
@@ -62,6 +62,14 @@ def memory(subject: Workload | Pool, context: Context) -> Outcomes:
         label=f"needs {required.value:g} GB",
         related=other_side(gpu.named_by, f"{has} GB on each GPU", at),
     )
+
+
+def _memory_gb(gpu: GpuHardware) -> int | None:
+    if gpu.machine:
+        return gpu.machine.gpu_memory_gb
+    if gpu.model is None:
+        return None
+    return gpu.model.memory_gb if gpu.on_google else gpu.model.most_memory_gb
 
 
 def _advice(required: float, has: int, model: GpuModel, gpus: GpuTable) -> str:

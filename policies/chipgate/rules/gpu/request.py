@@ -10,7 +10,7 @@ from chipgate.rules._wording import doubted, gpu_count, listed, other_side
 from chipgate.rules.gpu._hardware import GpuHardware, counts_of, gpu_hardware, place
 from chipgate.rules.rule import Example, Outcomes, Problem, Undecided, rule
 from chipgate.subjects.pool import Pool
-from chipgate.subjects.workload import GPU_RESOURCE, TPU_RESOURCE, Request, Workload
+from chipgate.subjects.workload import GPU_RESOURCE, MIG_RESOURCE_PREFIX, TPU_RESOURCE, Request, Workload
 from chipgate.values.quantity import format_quantity
 
 if TYPE_CHECKING:
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from chipgate.rules.context import Context
 
 _STRATEGIES = ("time-sharing", "mps")
+_MOST_ANYWHERE = 16
 _FEWEST_CLIENTS, _MOST_CLIENTS = 2, 48
 
 
@@ -37,9 +38,11 @@ def request(subject: Workload | Pool, context: Context) -> Outcomes:
     Kubernetes takes only whole GPUs, needs a limit, and needs the request, if written, to equal it. A pod runs on one
     node, so it cannot have more GPUs than the largest machine with that model: 4 for the T4, 16 for the A100 40GB and 8
     for most others. Any count up to that passes, 3 and 5 too, and so does any count in a pod that names neither a GKE
-    accelerator nor a machine type, which may run on another cloud.
+    accelerator nor a machine type, which may run on another cloud. A dstack or SkyPilot task may have 16 on any cloud:
+    `A100:80` is a count that was meant as `A100:80GB`.
 
-    A MIG size must be one of that GPU's. Under time-sharing a container gets exactly one GPU, and under MPS more only
+    A MIG size must be one of that GPU's; in a `nvidia.com/mig-*` resource, a doubtful size is a warning.
+    Under time-sharing a container gets exactly one GPU, and under MPS more only
     on a node with a single GPU. A GPU is shared by 2 to 48 clients. A fractional G4 cannot be partitioned or shared.
 
     `chipgate fix` and the mutating webhook add a missing limit.
@@ -53,6 +56,8 @@ def request(subject: Workload | Pool, context: Context) -> Outcomes:
         yield from _division_problems(subject, gpu)
     if isinstance(subject, Workload):
         malformed = [problem for asked in _requests(subject) if (problem := request_problem(asked, "GPU"))]
+        if gpu.model and gpu.named_by.state != "supplied":
+            yield from _mig_resources(subject, gpu, gpu.model)
         yield from malformed or _shared_requests(subject, gpu) or _capacity(subject, gpu, context)
 
 
@@ -111,6 +116,29 @@ def _partition_problem(subject: Workload | Pool, gpu: GpuHardware, model: GpuMod
     )
 
 
+def _mig_resources(workload: Workload, gpu: GpuHardware, model: GpuModel) -> Iterator[Problem]:
+    """NVIDIA's device plugin has more profiles than GKE, so only the memory in a profile's name is compared."""
+    if model.mig is None or not model.on_google or (model.mig and not gpu.on_google):
+        return
+    for asked in _requests(workload):
+        size = asked.resource.removeprefix(MIG_RESOURCE_PREFIX)
+        if size == asked.resource or not asked.amount.value or _memory_in(size) in map(_memory_in, model.mig):
+            continue
+        yield Problem(
+            f"the {model.title} has no MIG size {size[:60]}",
+            asked.amount.at,
+            help=f"use {listed(model.mig)}" if model.mig else f"the {model.title} cannot be partitioned",
+            label="no such size",
+            related=other_side(gpu.named_by, f"the {model.title} is chosen here", asked.amount.at),
+            severity="warning" if model.mig else None,
+        )
+
+
+def _memory_in(size: str) -> str:
+    """`10` for `1g.10gb.me`."""
+    return size.partition("gb")[0].rpartition(".")[2]
+
+
 def _physical(workload: Workload, gpu: GpuHardware) -> int | None:
     """The GPUs of the node, where the workload itself settles them."""
     if gpu.machine and gpu.named_by.state != "supplied":
@@ -145,7 +173,10 @@ def _shared_requests(workload: Workload, gpu: GpuHardware) -> list[Problem]:
 
 def _capacity(workload: Workload, gpu: GpuHardware, context: Context) -> Outcomes:
     asked, model = workload.gpus, gpu.model
-    if model is None or not gpu.on_google or gpu.named_by.state == "supplied" or not asked.given:
+    if model is None or gpu.named_by.state == "supplied" or not asked.given:
+        return
+    if not gpu.on_google:
+        yield from _beyond_any_machine(workload, model)
         return
     if asked.value is None:
         yield Undecided("the number of GPUs is not known", asked.at)
@@ -169,6 +200,16 @@ def _capacity(workload: Workload, gpu: GpuHardware, context: Context) -> Outcome
         related=other_side(bound, f"has {gpu_count(physical)}", asked.at),
         severity="warning" if doubt else None,
     )
+
+
+def _beyond_any_machine(workload: Workload, model: GpuModel) -> Iterator[Problem]:
+    """A pod is spared, as its node may offer many shares of each GPU."""
+    if workload.pod is None and (asked := workload.gpus.value or 0) > _MOST_ANYWHERE:
+        yield Problem(
+            f"{asked} x {model.chip} are asked for on one machine, and none has more than {_MOST_ANYWHERE}",
+            workload.gpus.at,
+            help=f"the count is for each node; if {asked} is the memory, write {asked}GB",
+        )
 
 
 def _shares_of_one(workload: Workload, model: GpuModel) -> int:

@@ -9,8 +9,8 @@ from msgspec import Struct
 
 from chipgate.documents.node import ABSENT, Node
 from chipgate.documents.placeholders import has_placeholder
+from chipgate.rules._wording import counted
 from chipgate.rules.gpu._hardware import gpu_hardware
-from chipgate.rules.nvlink._instance import counted
 from chipgate.rules.rule import Label, Outcomes, Problem, Undecided
 from chipgate.subjects.domain import ComputeDomain
 from chipgate.subjects.pod import Claim, Pod

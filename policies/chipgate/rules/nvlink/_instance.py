@@ -110,7 +110,3 @@ def partition_problems(partition: Value[str], field: str) -> Iterator[Problem]:
 
 def indexes_up_to(count: int) -> str:
     return "0" if count == 1 else f"0 to {count - 1}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"

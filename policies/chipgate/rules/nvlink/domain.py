@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Iterator
 
 from chipgate.fixes import Edit, Fix
+from chipgate.rules._wording import counted
 from chipgate.rules.context import Context
 from chipgate.rules.nvlink._claims import pod_outcomes
-from chipgate.rules.nvlink._instance import counted
 from chipgate.rules.rule import Example, Label, Outcomes, Problem, Undecided, rule
 from chipgate.subjects.domain import ComputeDomain
 from chipgate.subjects.workload import Workload

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from chipgate.fixes import Edit, Fix
+from chipgate.rules._wording import counted
 from chipgate.rules.context import Context
-from chipgate.rules.nvlink._instance import counted, indexes_up_to, linked_machines, partition_problems, source_of
+from chipgate.rules.nvlink._instance import indexes_up_to, linked_machines, partition_problems, source_of
 from chipgate.rules.rule import Example, Label, Outcomes, Problem, Undecided, rule
 from chipgate.subjects.instance import Capability, InfinibandInterface, Instance, Machines
 
@@ -15,9 +16,9 @@ _NAMES_SHOWN = 4
 
 
 def _examples() -> tuple[Example, Example]:
-    from chipgate.rules.nvlink._examples import create_request, uuid
+    from chipgate.rules.nvlink._examples import ADAPTER, create_request, uuid
 
-    port = {"partitionId": uuid(20), "device": "MT2910 Family [ConnectX-7]", "deviceInstance": 0}
+    port = {"partitionId": uuid(20), "device": ADAPTER, "deviceInstance": 0}
     return create_request(infinibandInterfaces=[port]), create_request(
         infinibandInterfaces=[port | {"isPhysical": True}]
     )

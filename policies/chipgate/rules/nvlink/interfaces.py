@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from chipgate.rules._wording import listed
+from chipgate.rules._wording import counted, listed
 from chipgate.rules.context import Context
 from chipgate.rules.nvlink._instance import (
     API_GPUS,
     InstanceTypeOption,
     NvlinkGpus,
-    counted,
     default_partition,
     indexes_up_to,
     is_uuid,

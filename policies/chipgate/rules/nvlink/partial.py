@@ -7,8 +7,9 @@ from typing import Annotated
 from msgspec import Meta
 from msgspec.structs import replace
 
+from chipgate.rules._wording import counted
 from chipgate.rules.context import Context
-from chipgate.rules.nvlink._instance import API_GPUS, counted, indexes_up_to, is_uuid, nvlink_gpus
+from chipgate.rules.nvlink._instance import API_GPUS, indexes_up_to, is_uuid, nvlink_gpus
 from chipgate.rules.rule import Example, Label, Option, Outcomes, Problem, Undecided, rule
 from chipgate.subjects.instance import Instance
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from functools import lru_cache
 
 from msgspec import Struct
@@ -156,12 +155,3 @@ def place(value: Value[object], subject: Accelerated) -> Node:
 def also(value: Value[object], text: str) -> tuple[Label, ...]:
     """A label on the other side of a mismatch, if that is written anywhere."""
     return (Label(value.at, text),) if value.given and value.at is not NOWHERE else ()
-
-
-def either(choices: Iterable[object]) -> str:
-    *others, last = map(str, choices)
-    return f"{', '.join(others)} or {last}" if others else last
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"

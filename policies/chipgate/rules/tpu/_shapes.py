@@ -6,7 +6,8 @@ from functools import lru_cache
 
 from chipgate.catalog.tpu_generation import Flaw, Generation
 from chipgate.catalog.tpus import nearest_shapes
-from chipgate.rules.tpu._plan import Plan, counted, either, host_sizes
+from chipgate.rules._wording import counted, listed
+from chipgate.rules.tpu._plan import Plan, host_sizes
 from chipgate.values.topology import Topology
 
 
@@ -15,7 +16,7 @@ def describe_flaw(generation: Generation, shape: Topology, flaw: Flaw) -> str:
     if flaw == "dimensions":
         return f"{name} topologies have {generation.dimensions} dimensions, but {shape} has {len(shape.dimensions)}"
     if cubes is None:
-        return f"{name} has no {shape} topology; it has {either(generation.listed_shapes)}"
+        return f"{name} has no {shape} topology; it has {listed(generation.listed_shapes)}"
     size = f"{shape} is {counted(shape.chips, 'chip')}"
     reasons: dict[Flaw, str] = {
         "odd": f"{name} has no {shape} topology: the dimensions of a multi-host slice are even",
@@ -36,7 +37,7 @@ def offer_shapes(plan: Plan, wanted: Topology) -> str:
     shapes = _shapes_on(tuple(alike), per_host) or _shapes_on(tuple(alike), None)
     if not shapes:
         return "choose a topology that fills whole hosts"
-    return f"use {either(_with_size(plan, shape, per_host) for shape in nearest_shapes(wanted, shapes))}"
+    return f"use {listed(_with_size(plan, shape, per_host) for shape in nearest_shapes(wanted, shapes))}"
 
 
 @lru_cache(maxsize=64)

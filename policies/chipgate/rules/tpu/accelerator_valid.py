@@ -6,14 +6,17 @@ from chipgate.catalog.tpus import TpuTable
 from chipgate.documents.node import Node, Value
 from chipgate.errors import nearest
 from chipgate.fixes import Edit, Fix
+from chipgate.rules._names import spoiled_name
+from chipgate.rules._wording import listed
 from chipgate.rules.context import Context
 from chipgate.rules.rule import Example, Outcomes, Problem, Undecided, rule
-from chipgate.rules.tpu._plan import Plan, also, either, place, tpu_plan
+from chipgate.rules.tpu._plan import Plan, also, place, tpu_plan
 from chipgate.subjects.hardware import Accelerated
 from chipgate.subjects.pool import Pool
 from chipgate.subjects.workload import Workload
 
 _FUTURE_LABEL = r"tpu\d+[a-z]?"  # the form that GKE's autoscaler takes for a new generation
+_API_PLATFORMS = ("compute", "dstack")  # they hand the name to the Cloud TPU API as it is
 _IF_NEW = "if it is new, add it under `catalog` in the policy file"
 
 
@@ -33,11 +36,16 @@ def accelerator_valid(subject: Accelerated, context: Context) -> Outcomes:
     and v6e, and cores, two to a chip, on the others.
 
     A name that the catalog lacks may be a new TPU, so it is only a warning, and its shapes and sizes are not judged.
+    `v5e-8` gets a warning where it goes to the Cloud TPU API, whose name for it is `v5litepod-8`.
 
     Source: https://docs.cloud.google.com/kubernetes-engine/docs/concepts/plan-tpus
     """
     plan = context.derive(tpu_plan)
-    if plan is None or plan.generation is not None:
+    if plan is None:
+        return
+    if plan.generation is not None:
+        if subject.platform in _API_PLATFORMS:
+            yield from _misspelt_for_api(subject, plan.generation.facts.prefixes)
         return
     hardware, table = subject.hardware, context.catalog.tpus
     label, machine_type, name = hardware.tpu, hardware.machine_type, hardware.tpu_type
@@ -51,13 +59,22 @@ def accelerator_valid(subject: Accelerated, context: Context) -> Outcomes:
         yield Undecided("the TPU type is not known", place(plan.named_by, subject))
 
 
+def _misspelt_for_api(subject: Accelerated, prefixes: tuple[str, ...]) -> Outcomes:
+    name = subject.hardware.tpu_type
+    prefix, _, size = (name.value or "").partition("-")
+    if name.written and prefix in prefixes[1:]:
+        right = f"{prefixes[0]}-{size}"
+        message = f"the Cloud TPU API spells {prefix} as {prefixes[0]}"
+        yield Problem(message, name.at, help=f"write {right}", severity="warning")
+
+
 def _bad_name(name: str, at: Node, table: TpuTable) -> Problem:
     generations, size = table.split_name(name)
     offers = table.nearest_names(name)
     if not generations or not size.isdecimal():
-        return _not_in_catalog("TPU type", name, at, either(offers) if offers else None)
+        return _not_in_catalog("TPU type", name, at, listed(offers) if offers else None)
     unit = "chips" if generations[0].facts.counted_per_chip == 1 else "cores, two to a chip"
-    return Problem(f"there is no {name[:60]}", at, help=f"use {either(offers)}", label=f"the number counts {unit}")
+    return Problem(f"there is no {name[:60]}", at, help=f"use {listed(offers)}", label=f"the number counts {unit}")
 
 
 def _bad_label(text: str, label: Value[str], at: Node, table: TpuTable) -> Problem:
@@ -84,14 +101,15 @@ def _bad_machine(text: str, subject: Accelerated, plan: Plan, context: Context) 
     related = also(hardware.tpu if hardware.tpu.given else hardware.topology, "the TPU is chosen here")
     wanted = table.generation(hardware.tpu.value or "")
     names = [machine.name for machine in wanted.machines] if wanted else []
-    help = f"use {either(names)}" if names else "use a TPU machine type"
+    help = f"use {listed(names)}" if names else "use a TPU machine type"
     if machine := table.machine(text):
         message = f"{text} machines have {machine.generation.label}, but the accelerator label is {hardware.tpu.value}"
         yield Problem(message, at, help=f"{help}, or the label {machine.generation.label}", related=related)
     elif not (table.is_tpu_machine(text) or hardware.tpu.value or hardware.topology.value or plan.pod_chips.value):
         return  # only a placeholder, or a request for 0, brought TPUs up
     elif context.catalog.gpus.size_of(text) is None:
-        yield _not_in_catalog("TPU machine type", text, at, nearest(text, table.machines))
+        spoiled = spoiled_name(text, at, table.machine)
+        yield spoiled or _not_in_catalog("TPU machine type", text, at, nearest(text, table.machines))
     else:
         yield Problem(f"{text} machines have no TPU", at, help=help, related=related)
 

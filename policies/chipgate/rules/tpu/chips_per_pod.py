@@ -4,9 +4,10 @@ from msgspec.structs import replace
 
 from chipgate.documents.node import Value
 from chipgate.rules._requests import request_problems
+from chipgate.rules._wording import counted, listed
 from chipgate.rules.context import Context
 from chipgate.rules.rule import Example, Label, Outcomes, Problem, Undecided, rule
-from chipgate.rules.tpu._plan import Plan, also, counted, either, place, tpu_plan
+from chipgate.rules.tpu._plan import Plan, also, place, tpu_plan
 from chipgate.rules.tpu._pods import tpu_requests
 from chipgate.subjects.hardware import Accelerated
 from chipgate.subjects.pool import Pool
@@ -76,7 +77,7 @@ def _count_per_machine(pool: Accelerated, plan: Plan) -> Outcomes:
 
 
 def _not_a_host(subject: Accelerated, plan: Plan, count: Value[int], found: str) -> Problem:
-    sizes = either((plan.per_host,) if plan.per_host else plan.host_sizes)
+    sizes = listed((plan.per_host,) if plan.per_host else plan.host_sizes)
     if plan.per_host and plan.machine_chips.value and plan.machine_chips.at is not count.at:
         host, related = "the chosen machine", also(plan.machine_chips, f"{sizes} per host")
     elif plan.shape:

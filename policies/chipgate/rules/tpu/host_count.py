@@ -2,9 +2,10 @@ from __future__ import annotations
 
 from chipgate.documents.node import Value
 from chipgate.fixes import Edit, Fix
+from chipgate.rules._wording import counted
 from chipgate.rules.context import Context
 from chipgate.rules.rule import Example, Outcomes, Problem, Undecided, rule
-from chipgate.rules.tpu._plan import Plan, also, counted, host_sizes, place, tpu_plan
+from chipgate.rules.tpu._plan import Plan, also, host_sizes, place, tpu_plan
 from chipgate.rules.tpu._pods import names_own_peers, overrides_bounds
 from chipgate.subjects.hardware import Accelerated
 from chipgate.subjects.pool import Pool

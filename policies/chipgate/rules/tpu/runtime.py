@@ -21,7 +21,8 @@ def runtime(pool: Pool, context: Context) -> Outcomes:
 
     With another generation's runtime the VM may start without a working TPU, and JAX then falls back to the CPU. v6e
     takes `v2-alpha-tpuv6e`, v5p `v2-alpha-tpuv5`, v5e `v2-alpha-tpuv5-lite`, and v4 and older `tpu-ubuntu2204-base`.
-    Other names, such as those of the TensorFlow runtimes, are not judged.
+    `tpu-vm-base` and `tpu-vm-v4-base` are older runtimes for v4 and before. Other names, such as those of the
+    TensorFlow runtimes, are not judged.
 
     Source: https://cloud.google.com/tpu/docs/runtimes
     """
@@ -32,7 +33,11 @@ def runtime(pool: Pool, context: Context) -> Outcomes:
     right, at = plan.generation.facts.runtime, place(given, pool)
     if given.value is None:
         yield Undecided("the runtime version is not known", at)
-    elif owners := [other.name for other in context.catalog.tpus.generations if other.facts.runtime == given.value]:
+    elif owners := [
+        other.name
+        for other in context.catalog.tpus.generations
+        if other.facts.runtime != right and given.value in (other.facts.runtime, *other.facts.older_runtimes)
+    ]:
         yield Problem(
             f"the runtime {given.value} is meant for {owners[-1]}, but this TPU is {plan.generation.name}",
             at,

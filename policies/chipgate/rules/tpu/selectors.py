@@ -1,9 +1,10 @@
 from __future__ import annotations
 
 from chipgate.fixes import Edit, Fix
+from chipgate.rules._wording import listed
 from chipgate.rules.context import Context
 from chipgate.rules.rule import Example, Label, Outcomes, Problem, Undecided, rule
-from chipgate.rules.tpu._plan import Plan, also, either, place, tpu_plan
+from chipgate.rules.tpu._plan import Plan, also, place, tpu_plan
 from chipgate.subjects.pod import Pod
 from chipgate.subjects.workload import Workload
 
@@ -81,7 +82,7 @@ def _several_topologies(pod: Pod) -> Outcomes:
             yield Problem(
                 f"the affinity offers {len(offered)} topologies, but GKE admits a TPU pod with only one",
                 requirement.at,
-                help=f"keep one of {either(shown)}; a ComputeClass can list fallbacks",
+                help=f"keep one of {listed(shown)}; a ComputeClass can list fallbacks",
                 related=tuple(Label(offered[shape], "offered") for shape in shown),
             )
             return

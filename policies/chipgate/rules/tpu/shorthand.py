@@ -1,8 +1,8 @@
 from __future__ import annotations
 
+from chipgate.rules._wording import listed
 from chipgate.rules.context import Context
 from chipgate.rules.rule import Example, Label, Outcomes, Problem, Undecided, rule
-from chipgate.rules.tpu._plan import either
 from chipgate.subjects.workload import Workload
 
 
@@ -34,7 +34,7 @@ def shorthand(workload: Workload, context: Context) -> Outcomes:
         yield Undecided("the name of the slice is not known", at)
     elif not short.understood:
         offers = [offer for offer in context.catalog.tpus.nearest_names(name) if offer != name]
-        help = f"use {either(offers)}" if offers else "use a name such as v6e-32 or tpu7x-4x4x4"
+        help = f"use {listed(offers)}" if offers else "use a name such as v6e-32 or tpu7x-4x4x4"
         yield Problem(f"{name[:60]!r} is not the name of a TPU slice on GKE", at, help=help)
     elif short.conflicts:
         for field, needed in short.conflicts:

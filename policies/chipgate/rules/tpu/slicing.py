@@ -2,9 +2,10 @@ from __future__ import annotations
 
 from chipgate.catalog.tpu_generation import CUBE, DOUBTFUL, Generation, is_made_of_cubes
 from chipgate.catalog.tpus import nearest_shapes
+from chipgate.rules._wording import listed
 from chipgate.rules.context import Context
 from chipgate.rules.rule import Example, Label, Outcomes, Problem, Undecided, rule
-from chipgate.rules.tpu._plan import Plan, also, either, host_sizes, place, tpu_plan
+from chipgate.rules.tpu._plan import Plan, also, host_sizes, place, tpu_plan
 from chipgate.rules.tpu._shapes import describe_flaw, offer_shapes
 from chipgate.subjects.hardware import Accelerated
 from chipgate.subjects.pool import Pool
@@ -63,7 +64,7 @@ def _job_shape(subject: Accelerated, plan: Plan, shape: Topology) -> Outcomes:
                 f"a {generation.name} slice cannot be formed as {shape}: it must be "
                 f"{', '.join(map(str, generation.sub_shapes))}, or ascending multiples of 4 within one pod",
                 at,
-                help=f"use {either(nearest_shapes(shape, shapes))}",
+                help=f"use {listed(nearest_shapes(shape, shapes))}",
             )
     elif (flaw := generation.flaw(shape)) and flaw not in DOUBTFUL:
         yield Problem(describe_flaw(generation, shape, flaw), at, help=offer_shapes(plan, shape))

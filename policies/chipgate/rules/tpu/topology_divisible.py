@@ -1,9 +1,10 @@
 from __future__ import annotations
 
 from chipgate.documents.node import ABSENT, Value
+from chipgate.rules._wording import counted, listed
 from chipgate.rules.context import Context
 from chipgate.rules.rule import Example, Outcomes, Problem, Undecided, rule
-from chipgate.rules.tpu._plan import Plan, also, counted, either, place, tpu_plan
+from chipgate.rules.tpu._plan import Plan, also, place, tpu_plan
 from chipgate.rules.tpu._shapes import offer_shapes
 from chipgate.subjects.hardware import Accelerated
 from chipgate.subjects.pool import Pool
@@ -56,7 +57,7 @@ def _problem(
     subject: Accelerated, plan: Plan, text: Value[str], shape: Topology, each: int, source: Value[int], holder: str
 ) -> Problem:
     if holder == "pod" and plan.host_sizes:
-        help = f"ask for {either((plan.per_host,) if plan.per_host else plan.host_sizes)} per pod: a whole host's chips"
+        help = f"ask for {listed((plan.per_host,) if plan.per_host else plan.host_sizes)} per pod: a whole host's chips"
     else:
         help = offer_shapes(plan, shape)
     return Problem(

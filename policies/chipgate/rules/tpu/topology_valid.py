@@ -3,9 +3,10 @@ from __future__ import annotations
 from chipgate.catalog.tpu_generation import DOUBTFUL, Machine
 from chipgate.documents.node import Node, Value
 from chipgate.fixes import Edit, Fix
+from chipgate.rules._wording import counted, listed
 from chipgate.rules.context import Context
 from chipgate.rules.rule import Example, Outcomes, Problem, Undecided, rule
-from chipgate.rules.tpu._plan import Plan, also, counted, either, place, tpu_plan
+from chipgate.rules.tpu._plan import Plan, also, place, tpu_plan
 from chipgate.rules.tpu._shapes import describe_flaw, offer_shapes
 from chipgate.subjects.hardware import Accelerated
 from chipgate.subjects.pool import Pool
@@ -94,6 +95,6 @@ def _wrong_machine(plan: Plan, shape: Topology, at: Node, machine: Machine, mach
     return Problem(
         f"a {shape} slice cannot be built of {machine.name} machines",
         at,
-        help=offer_shapes(plan, shape) + (f", or the machine type {either(builders)}" if builders else ""),
+        help=offer_shapes(plan, shape) + (f", or the machine type {listed(builders)}" if builders else ""),
         related=also(machine_type, f"{counted(machine.chips, 'chip')} per machine"),
     )

@@ -227,5 +227,6 @@ def test_tpu_vms():
 
 def test_a_plan_is_never_edited():
     at = read(node_pool(node_count=3))["pool"].size.nodes.at
-    with pytest.raises(CannotEditError, match="change the configuration"):
+    assert "change the configuration" in at.document.read_only
+    with pytest.raises(CannotEditError):
         at.document.splices(at.route, 4)

@@ -16,8 +16,8 @@ SYNTAX = Syntax(
         "boot-disk-size boot-disk-type cluster cluster-version create-disk disk-size disk-type image image-family "
         "image-project image-type location machine-type maintenance-policy max-nodes min-nodes network "
         "network-interface node-count node-id node-labels node-locations node-prefix node-taints node-version "
-        "num-nodes placement-policy project region release-channel reservation runtime-version sandbox "
-        "service-account subnetwork topology total-max-nodes tpu-topology type version workload-pool zone"
+        "num-nodes on-host-maintenance placement-policy project region release-channel reservation runtime-version "
+        "sandbox service-account subnetwork topology total-max-nodes tpu-topology type version workload-pool zone"
     ),
     switches=flag_set(
         "async best-effort enable-autoprovisioning enable-autoscaling enable-managed-mldiagnostics "
@@ -25,7 +25,7 @@ SYNTAX = Syntax(
         "quiet reserved spot user-output-enabled"
     ),
     aliases={"-m": "--machine-type", "-z": "--zone", "-q": "--quiet"},
-    named_after=("create", "create-auto", "update", "upgrade", "workload-policy"),
+    named_after=("create", "create-auto", "create-with-container", "update", "upgrade", "workload-policy"),
 )
 
 
@@ -43,7 +43,9 @@ def read(commands: list[Flags], catalog: Catalog) -> Iterator[Subject]:
                 yield from gke.cluster_command(verb, flags, _name(names))
             case ["compute", "resource-policies", "create", "workload-policy", *names]:
                 gke.add_policy(flags, _name(names))
-            case ["compute", "instances", "create", *names]:
+            case ["compute", "instances" | "instance-templates", "create" | "create-with-container", *names]:
+                yield from compute.instance(flags, _name(names), catalog)
+            case ["compute", "instances", "bulk", "create", *names]:
                 yield from compute.instance(flags, _name(names), catalog)
             case ["compute", "tpus", "tpu-vm" | "queued-resources" as resource, "create", *names]:
                 yield compute.tpu_vm(flags, resource, _name(names))

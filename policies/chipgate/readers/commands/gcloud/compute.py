@@ -24,6 +24,7 @@ def instance(flags: Flags, name: str, catalog: Catalog) -> Iterator[Pool]:
     disks = [flags["--boot-disk-type"], *(disk["type"] for disk in flags.settings("--create-disk"))]
     interfaces = flags.every("--network-interface")
     extra_networks = interfaces[-1].derived(len(interfaces) - 1) if len(interfaces) > 1 else ABSENT
+    maintenance = flags["--on-host-maintenance" if "--on-host-maintenance" in flags else "--maintenance-policy"]
     yield Pool(
         kind="gcloud instance",
         name=name,
@@ -31,7 +32,7 @@ def instance(flags: Flags, name: str, catalog: Catalog) -> Iterator[Pool]:
         platform="compute",
         hardware=hardware,
         disk_types=tuple(disk.name().map(lambda url: url.rpartition("/")[2]) for disk in disks if disk.present),
-        maintenance=flags["--maintenance-policy"].text().map(str.upper),
+        maintenance=maintenance.text().map(str.upper),
         extra_networks=extra_networks if flags.complete else flags["--network-interface"].unknown(),
     )
 

@@ -1,0 +1,109 @@
+"""dstack, SkyPilot and Batch files that name no cloud, or lean on another file."""
+
+import json
+
+import pytest
+import yaml
+
+from tests.support.checking import check_files, check_text, errors, fired
+
+COULD_LAND = {("gpu-fractional-g4", "warning")}
+
+
+def task(gpu, resources=(), **settings):
+    body = {"type": "task", "image": "example/worker", "commands": ["./work"], **settings}
+    return yaml.safe_dump({**body, "resources": {"gpu": gpu, **dict(resources)}})
+
+
+def on_fleet(gpu, **settings):
+    fleet = yaml.safe_dump({"type": "fleet", "name": "pool", "nodes": "0..2", **settings})
+    return check_files({"fleet.dstack.yml": fleet, "task.dstack.yml": task(gpu, fleets=["pool"])})
+
+
+@pytest.mark.parametrize("settings", [{}, {"backends": ["aws", "gcp"]}, {"backends": ["gcp"]}])
+def test_an_unpinned_request_may_land_on_a_slice_wherever_google_is_allowed(settings):
+    assert fired(check_text(task("RTXPRO6000:1", **settings))) == COULD_LAND
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        task("RTXPRO6000:1", backends=["aws"]),
+        task("RTXPRO6000:1", instance_types=["g7e.2xlarge"]),
+        task("RTXPRO6000:1", fleets=["elsewhere"]),
+        task("RTXPRO6000:2"),
+        task("RTXPRO6000:96GB"),
+        task("RTXPRO6000:1", {"cpu": "48.."}),
+        task("RTXPRO6000:1", {"memory": "91GB.."}),
+    ],
+)
+def test_a_request_that_rules_the_slices_out_passes(text):
+    assert not check_text(text).findings
+
+
+def test_the_largest_slice_still_has_90_gb():
+    [finding] = check_text(task("RTXPRO6000:1", {"memory": "90GB.."})).findings
+    assert finding.message.endswith("can land on g4-standard-24 (1/2 of a GPU, 48 GB)")
+
+
+@pytest.mark.parametrize(("name", "most"), [("T4", 16), ("L4", 24), ("V100", 32), ("A100", 80)])
+def test_no_cloud_has_more_memory_than_the_largest_variant(name, most):
+    assert not check_text(task(f"{name}:{most}GB")).findings
+    [finding] = check_text(task(f"{name}:{most + 1}GB..")).findings
+    assert (finding.rule, finding.severity) == ("gpu-memory", "error")
+    assert finding.message.endswith(f"the largest {name} has {most} GB")
+
+
+def test_memory_without_its_unit_is_a_count():
+    [finding] = check_text(task("A100:80")).findings
+    assert (finding.rule, finding.severity) == ("gpu-request", "error")
+    assert finding.help.endswith("write 80GB")
+    assert errors(check_text(task("A100:17"))) == {"gpu-request"}
+    assert not check_text(task("A100:16")).findings
+
+
+def test_a_mixed_fleet_is_filtered_for_each_run():
+    assert not on_fleet("L4", instance_types=["g2-standard-4", "a2-highgpu-1g", "e2-standard-4"]).findings
+
+
+def test_a_fleet_of_one_machine_type_has_one_gpu():
+    assert errors(on_fleet("H100", instance_types=["g2-standard-4"])) == {"gpu-machine"}
+
+
+@pytest.mark.parametrize(
+    ("asked", "offered", "message"),
+    [
+        ("H100", "L4,T4", "the run asks for H100, but its fleets have only L4 or T4"),
+        ("H100:3", "H100:2", "the run asks for 3 GPUs, but its fleets' machines have at most 2"),
+        ("80GB", "L4", "80 GB are required of each GPU, but the largest L4 has 24 GB"),
+    ],
+)
+def test_a_fleet_on_any_cloud_must_have_what_the_run_asks(asked, offered, message):
+    [finding] = on_fleet(asked, resources={"gpu": offered}).findings
+    assert (finding.severity, finding.message, finding.path) == ("error", message, "task.dstack.yml")
+
+
+@pytest.mark.parametrize(
+    ("asked", "offered"),
+    [("H100:2", "H100:2"), ("H100,L4", "L4"), ("H100:8", "H100:2.."), ("H100", "L4,Z900"), ("Z900", "L4"), (1, "L4")],
+)
+def test_a_fleet_that_may_have_it_passes(asked, offered):
+    assert not on_fleet(asked, resources={"gpu": offered}).findings
+
+
+def test_a_pasted_instance_type_is_still_googles():
+    assert errors(check_text(task("L4", instance_types=["g2-standard-4 "]))) == {"gpu-machine"}
+
+
+@pytest.mark.parametrize("text", ["type: task\nresources: {gpu: L4}\n", "run: ./work\nresources: {accelerators: L4}\n"])
+def test_a_name_is_read_as_pyyaml_reads_it(text):
+    report = check_text(f"name: y\n{text}")
+    assert report.subjects
+    assert not report.findings
+
+
+@pytest.mark.parametrize(("groups", "reasons"), [(16, []), (17, ["only the first 16 of 17 task groups are read"])])
+def test_task_groups_that_go_unread_are_listed(groups, reasons):
+    instance = {"installGpuDrivers": True, "policy": {"machineType": "g2-standard-4"}}
+    job = {"taskGroups": [{}] * groups, "allocationPolicy": {"instances": [instance]}}
+    assert [item.reason for item in check_text(json.dumps(job), "job.json").unchecked] == reasons
