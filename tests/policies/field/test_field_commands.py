@@ -132,3 +132,10 @@ def test_the_tpu_api_has_its_own_name_for_v5e():
 def test_a_known_name_with_a_stray_character_is_not_new_hardware(flag, rule, meant):
     [finding] = check_script(f"{POOL} {flag}\n").findings
     assert (finding.rule, finding.severity, finding.help) == (rule, "error", f"write {meant}")
+
+
+@pytest.mark.parametrize("blank", ["# fill this in", "###EDIT###", "your_value", "your-value"])
+def test_a_blank_for_the_reader_to_fill_is_unknown(blank):
+    report = check_script(f"A={blank}\nxpk workload create --workload=w --cluster=$A --tpu-type=$A --command=true\n")
+    assert not report.findings
+    assert "xpk-device-type" in {item.rule for item in report.unchecked}

@@ -107,3 +107,10 @@ def test_task_groups_that_go_unread_are_listed(groups, reasons):
     instance = {"installGpuDrivers": True, "policy": {"machineType": "g2-standard-4"}}
     job = {"taskGroups": [{}] * groups, "allocationPolicy": {"instances": [instance]}}
     assert [item.reason for item in check_text(json.dumps(job), "job.json").unchecked] == reasons
+
+
+@pytest.mark.parametrize(("machine", "rules"), [("g4-standard-6", {"gpu-fractional-g4"}), ("g4-standard-48", set())])
+def test_a_blueprints_batch_job_names_a_machine(machine, rules):
+    module = {"id": "job", "source": "modules/scheduler/batch-job-template", "settings": {"machine_type": machine}}
+    blueprint = {"blueprint_name": "render", "deployment_groups": [{"group": "main", "modules": [module]}]}
+    assert errors(check_text(yaml.safe_dump(blueprint))) == rules

@@ -13,6 +13,8 @@ from chipgate.documents.shell.document import Group, ScriptDocument
 from chipgate.documents.shell.text import UNKNOWN, UNKNOWN_WORDS, Text
 from chipgate.subjects.subject import Feature
 
+_LONGEST_BLANK = 40
+
 
 class Syntax(Struct, frozen=True, kw_only=True):
     """A flag that is not listed may or may not take the next word."""
@@ -125,7 +127,7 @@ class Flags:
         count = len(group.words) if flag in self._syntax.lists and not group.joined else 1
         values = self._values.setdefault(flag, [])
         for index, word in enumerate(group.words[:count], group.first_index):
-            values.append((self._child(head, index, self._document.shown(word)), word))
+            values.append((self._child(head, index, _marked(self._document.shown(word))), word))
         if not group.words:
             values.append((self._child(self.at, group.name, "${...}"), None))
         self.complete &= all(word.known for word in group.words[1:count])
@@ -151,6 +153,15 @@ class Settings(Struct, frozen=True):
 
     def __getitem__(self, key: str) -> Node:
         return self.entries.get(key) or Node(None if self.complete else HIDDEN, self.at.document, self.at, key)
+
+
+def _marked(text: str) -> str:
+    """Recipes leave blanks such as `CLUSTER=# fill in` and `CLUSTER=your_cluster`, which the shell takes for values."""
+    if text.startswith("#"):
+        return "${...}"
+    return (
+        f"<{text}>" if text.startswith(("your_", "your-")) and len(text) < _LONGEST_BLANK and "/" not in text else text
+    )
 
 
 def _may_hold_flags(word: Text, is_name: bool) -> bool:

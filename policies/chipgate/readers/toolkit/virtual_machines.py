@@ -18,6 +18,7 @@ _WITH_MACHINE_TYPE = frozenset(
         "compute/schedmd-slurm-gcp-v5-node-group",
         "compute/schedmd-slurm-gcp-v6-nodeset-dynamic",
         "remote-desktop/chrome-remote-desktop",
+        "scheduler/batch-job-template",
         "scheduler/schedmd-slurm-gcp-v5-controller",
         "scheduler/schedmd-slurm-gcp-v5-login",
         "scheduler/schedmd-slurm-gcp-v6-controller",
