@@ -11,6 +11,7 @@ from tests.support.manifests import (
     deployment,
     gpu_spec,
     job,
+    jobset,
     pod,
     pod_spec,
     tpu_spec,
@@ -106,3 +107,15 @@ def test_a_job_must_start_the_nodes_that_its_server_waits_for(pods, rules):
     """A Job of one pod may be one rank of several, each with a Job of its own."""
     command = ["python3", "-m", "sglang.launch_server", "--tp=32", "--nnodes=4"]
     assert errors(check_objects(job(gpu_spec("nvidia-h100-80gb", 8, command=command), pods))) == rules
+
+
+@pytest.mark.parametrize(("value", "rules"), [('""', set()), ("", set()), ("2", {"tpu-multislice"})])
+def test_clearing_the_multislice_variables_is_not_multislice(value, rules):
+    spec = tpu_spec(command=["bash", "-c", f"export MEGASCALE_NUM_SLICES={value} PORT=80; serve"])
+    assert {rule for rule, _ in fired(check_objects(jobset(spec, 1, slices=2)))} == rules
+
+
+def test_an_empty_multislice_variable_in_the_environment_is_not_multislice():
+    spec = tpu_spec()
+    spec["containers"][0]["env"] = [{"name": "MEGASCALE_NUM_SLICES", "value": ""}]
+    assert not check_objects(jobset(spec, 1, slices=2)).findings

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from os.path import basename
+from functools import lru_cache
+from os.path import basename, dirname, join
 from typing import Any
 
 from msgspec import Struct
@@ -33,15 +34,28 @@ def deployments_for(path: str | None, reading: Reading) -> list[Deployment]:
     stem = _stem(_BLUEPRINT_NAME, path) if path else None
     if path is None or stem is None:
         return []
-    by_stem: dict[str, list[tuple[str, Document]]] = {}
-    for other in reading.files_beside(path):
-        shared = _stem(_DEPLOYMENT_NAME, other) if "deployment" in other else None
-        if shared is not None and (stem == shared or stem.startswith((f"{shared}-", f"{shared}_"))):
-            document = _document_at(other, reading)
-            if document.data is HIDDEN or (type(document.data) is dict and document.data.keys() <= _DEPLOYMENT_KEYS):
-                by_stem.setdefault(shared, []).append((other, document))
-    nearest = max(by_stem, key=len, default="")
-    return [Deployment(other, document, nearest != stem) for other, document in by_stem.get(nearest, [])]
+    by_stem = _by_stem(tuple(reading.files_beside(join(dirname(path), ""))))
+    starts = (stem[:index] for index in reversed(range(len(stem))) if stem[index] in "-_")
+    for shared in (stem, *starts):
+        named = (other for other in by_stem.get(shared, ()) if _file_name(other) != _file_name(path))
+        found = [Deployment(other, _document_at(other, reading), shared != stem) for other in named]
+        if usable := [each for each in found if _may_be_deployment(each.document.data)]:
+            return usable
+    return []
+
+
+@lru_cache(maxsize=4)
+def _by_stem(paths: tuple[str, ...]) -> dict[str, list[str]]:
+    """A folder's deployment files. Remembered, because each of its blueprints asks."""
+    by_stem: dict[str, list[str]] = {}
+    for path in paths:
+        if (stem := _stem(_DEPLOYMENT_NAME, path)) is not None:
+            by_stem.setdefault(stem, []).append(path)
+    return by_stem
+
+
+def _may_be_deployment(data: Any) -> bool:
+    return data is HIDDEN or (type(data) is dict and data.keys() <= _DEPLOYMENT_KEYS)
 
 
 def blueprints_for(path: str, reading: Reading) -> list[str]:

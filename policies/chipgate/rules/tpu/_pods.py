@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from chipgate.documents.node import Value
 from chipgate.subjects.workload import TPU_RESOURCE, Workload
 from chipgate.values.quantity import Quantity
@@ -29,12 +31,17 @@ def tpu_requests(workload: Workload) -> list[Value[Quantity]]:
 
 
 def sets_variable(workload: Workload, *names: str) -> bool:
-    """Whether a container has one of these in its environment, or assigns it in its command."""
+    """Whether a container gives one of these a value, in its environment or in its command. Clearing one does not."""
     return any(
-        name in container.env or any(f"{name}=" in (word.value or "") for word in container.command)
+        (name in container.env and container.env[name].value != "")
+        or any(_assigns(word.value or "", name) for word in container.command)
         for container in workload.containers
         for name in names
     )
+
+
+def _assigns(text: str, name: str) -> bool:
+    return name in text and re.search(rf"""{name}=(?!(?:""|'')?(?:[\s;]|$))""", text) is not None
 
 
 def overrides_bounds(workload: Workload) -> bool:
