@@ -8,7 +8,7 @@ from chipgate.catalog import Catalog
 from chipgate.catalog.gpus import GpuMachine, GpuModel
 from chipgate.catalog.tpu_generation import Slice
 from chipgate.errors import ChipgateError, did_you_mean
-from chipgate.readers.kubernetes.labels import GPU_ACCELERATOR, INSTANCE_TYPES, TPU_ACCELERATOR, TPU_TOPOLOGY
+from chipgate.subjects.labels import GPU_ACCELERATOR, INSTANCE_TYPES, TPU_ACCELERATOR, TPU_TOPOLOGY
 from chipgate.subjects.workload import GPU_RESOURCE, TPU_RESOURCE
 from chipgate.values.nvidia_versions import CudaVersion
 

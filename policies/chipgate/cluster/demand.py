@@ -16,8 +16,8 @@ from chipgate.cluster.queues import Follow, Queue, conflict, queue_of
 from chipgate.cluster.tolerations import taint_needs
 from chipgate.documents.node import ABSENT, Value
 from chipgate.links import Links
-from chipgate.readers.kubernetes.labels import GPU_ACCELERATOR, INSTANCE_TYPES, TPU_ACCELERATOR, TPU_TOPOLOGY
 from chipgate.subjects.hardware import Hardware
+from chipgate.subjects.labels import GPU_ACCELERATOR, INSTANCE_TYPES, TPU_ACCELERATOR, TPU_TOPOLOGY
 from chipgate.subjects.pod import Pod, Requirement
 from chipgate.subjects.queue import Flavor
 from chipgate.subjects.workload import GPU_RESOURCE, TPU_RESOURCE, Workload

@@ -7,8 +7,16 @@ from fractions import Fraction
 from chipgate.catalog import Catalog
 from chipgate.cluster.machine import Machine, Supply
 from chipgate.documents.node import Value
-from chipgate.readers.kubernetes.labels import GPU_ACCELERATOR, INSTANCE_TYPES, TPU_ACCELERATOR, TPU_TOPOLOGY
 from chipgate.subjects.hardware import Hardware
+from chipgate.subjects.labels import (
+    GPU_ACCELERATOR,
+    GPU_CLIENTS,
+    GPU_PARTITION,
+    GPU_SHARING,
+    INSTANCE_TYPES,
+    TPU_ACCELERATOR,
+    TPU_TOPOLOGY,
+)
 from chipgate.subjects.pool import Nodes, Pool, Taint
 from chipgate.subjects.workload import GPU_RESOURCE, TPU_RESOURCE
 from chipgate.values.quantity import Quantity
@@ -17,11 +25,8 @@ from chipgate.values.topology import parse_topology
 Labels = dict[str, str | None]
 Resources = dict[str, Quantity]
 
-_PARTITION = "cloud.google.com/gke-gpu-partition-size"
-_SHARING = "cloud.google.com/gke-gpu-sharing-strategy"
-_CLIENTS = "cloud.google.com/gke-max-shared-clients-per-gpu"
 _NO_TPU: Labels = dict.fromkeys((TPU_ACCELERATOR, TPU_TOPOLOGY))
-_NO_GPU: Labels = dict.fromkeys((GPU_ACCELERATOR, _PARTITION, _SHARING, _CLIENTS))
+_NO_GPU: Labels = dict.fromkeys((GPU_ACCELERATOR, GPU_PARTITION, GPU_SHARING, GPU_CLIENTS))
 # GKE keeps 6% of the first core for itself, and more of a larger machine.
 _LEAST_RESERVED_CPU = Fraction(6, 100)
 
@@ -68,7 +73,9 @@ def _machine(pool: Pool, hardware: Hardware, catalog: Catalog) -> Machine:
         labels.pop(TPU_TOPOLOGY, None)  # its jobs have other shapes than the pool
     if pool.nodes is None:
         # Sharing is chosen by the pod, or by a setting that is not read.
-        labels = {key: value for key, value in labels.items() if value or key not in (_PARTITION, _SHARING, _CLIENTS)}
+        labels = {
+            key: value for key, value in labels.items() if value or key not in (GPU_PARTITION, GPU_SHARING, GPU_CLIENTS)
+        }
     nodes = pool.nodes or Nodes(unsure=True)
     accelerators = {TPU_RESOURCE: TPU_ACCELERATOR, GPU_RESOURCE: GPU_ACCELERATOR} if pool.nodes else {}
     gke_taints = [Taint(name, "present", "NoSchedule") for name, label in accelerators.items() if labels.get(label)]
@@ -107,7 +114,7 @@ def _gpu(hardware: Hardware, catalog: Catalog) -> tuple[Labels, Resources]:
     machine = catalog.gpus.machine(hardware.machine_type.value or "")
     label = hardware.gpu.value or (machine.gpu if machine else None)
     labels: Labels = {GPU_ACCELERATOR: label} if label else {}
-    settings = {_PARTITION: hardware.partition, _SHARING: hardware.sharing, _CLIENTS: hardware.clients_per_gpu}
+    settings = {GPU_PARTITION: hardware.partition, GPU_SHARING: hardware.sharing, GPU_CLIENTS: hardware.clients_per_gpu}
     labels |= {key: None if each.absent else str(each.value) for key, each in settings.items() if not each.unknown}
     model = catalog.gpus.model(label or "")
     gpus = machine.gpus if machine else hardware.gpus_per_machine.value

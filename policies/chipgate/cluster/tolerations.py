@@ -6,9 +6,8 @@ from collections.abc import Sequence
 
 from chipgate.cluster.inventory import Inventory
 from chipgate.cluster.needs import TaintNeed
-from chipgate.readers.kubernetes.labels import COMPUTE_CLASS
-from chipgate.readers.kubernetes.selection import selected_values
-from chipgate.subjects.pod import Pod, Toleration
+from chipgate.subjects.labels import COMPUTE_CLASS
+from chipgate.subjects.pod import Pod, Toleration, selected_values
 from chipgate.subjects.workload import GPU_RESOURCE
 
 # GKE tolerates these for a pod that selects the label of the same name.

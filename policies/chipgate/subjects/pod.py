@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from msgspec import Struct
 
@@ -10,6 +10,8 @@ from chipgate.documents.node import Node, Value
 from chipgate.subjects.subject import Reference
 from chipgate.subjects.workload import MIG_RESOURCE_PREFIX
 from chipgate.values.quantity import Quantity
+
+Labels = Mapping[str, Value[str]]
 
 
 class Requirement(Struct, frozen=True):
@@ -60,3 +62,13 @@ class Pod(Struct, frozen=True, kw_only=True):
     @property
     def requests_mig(self) -> bool:
         return MIG_RESOURCE_PREFIX in " ".join(self.requests)
+
+
+def selected_values(selector: Labels, terms: tuple[tuple[Requirement, ...], ...]) -> Iterator[tuple[str, Value[str]]]:
+    """Every label that the pod asks for anywhere, with each value offered for it."""
+    yield from selector.items()
+    for term in terms:
+        for requirement in term:
+            if requirement.key.value is not None and requirement.operator.value not in ("NotIn", "DoesNotExist"):
+                for value in requirement.values or (requirement.at.unknown(),):
+                    yield requirement.key.value, value

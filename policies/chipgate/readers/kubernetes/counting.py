@@ -8,8 +8,8 @@ from typing import TypeVar
 from msgspec import Struct
 
 from chipgate.documents.node import ABSENT, Value
-from chipgate.readers.kubernetes.labels import TPU_ACCELERATOR, TPU_TOPOLOGY
 from chipgate.readers.kubernetes.pods import Template
+from chipgate.subjects.labels import TPU_ACCELERATOR, TPU_TOPOLOGY
 from chipgate.subjects.workload import Count, Layout
 from chipgate.values.quantity import Quantity
 

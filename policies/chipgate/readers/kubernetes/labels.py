@@ -1,4 +1,4 @@
-"""The node labels that choose hardware, and the hardware that a set of them describes."""
+"""Which node labels choose accelerators, and the hardware that a set of them describes."""
 
 from __future__ import annotations
 
@@ -8,29 +8,8 @@ from typing import Any
 
 from chipgate.documents.node import UNKNOWN, Value
 from chipgate.subjects.hardware import Hardware
+from chipgate.subjects.labels import COMPUTE_CLASS, GPU_ACCELERATOR, HARDWARE_FIELDS, INSTANCE_TYPES
 
-TPU_ACCELERATOR = "cloud.google.com/gke-tpu-accelerator"
-TPU_TOPOLOGY = "cloud.google.com/gke-tpu-topology"
-SLICE_TOPOLOGY = "cloud.google.com/gke-tpu-slice-topology"
-GPU_ACCELERATOR = "cloud.google.com/gke-accelerator"
-COMPUTE_CLASS = "cloud.google.com/compute-class"
-INSTANCE_TYPES = ("node.kubernetes.io/instance-type", "beta.kubernetes.io/instance-type")
-
-HARDWARE_FIELDS = {
-    **dict.fromkeys(INSTANCE_TYPES, "machine_type"),
-    TPU_ACCELERATOR: "tpu",
-    TPU_TOPOLOGY: "topology",
-    GPU_ACCELERATOR: "gpu",
-    "cloud.google.com/gke-accelerator-count": "gpus_per_machine",
-    "cloud.google.com/gke-gpu-partition-size": "partition",
-    "cloud.google.com/gke-gpu-sharing-strategy": "sharing",
-    "cloud.google.com/gke-max-shared-clients-per-gpu": "clients_per_gpu",
-    "cloud.google.com/gke-gpu-driver-version": "driver_choice",
-    "nvidia.com/gpu.product": "gpu_product",
-    "nvidia.com/cuda.driver-version.full": "driver",
-    "nvidia.com/cuda.driver-version.major": "driver",
-    "nvidia.com/cuda.driver.major": "driver",
-}
 _NUMERIC_FIELDS = ("gpus_per_machine", "clients_per_gpu")
 _ALL_UNKNOWN: dict[str, Any] = dict.fromkeys((*HARDWARE_FIELDS.values(), "slice_topology"), UNKNOWN)
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from chipgate.documents.node import Node, Value
-from chipgate.readers.kubernetes.labels import COMPUTE_CLASS, HARDWARE_FIELDS, TPU_TOPOLOGY
+from chipgate.subjects.labels import COMPUTE_CLASS, HARDWARE_FIELDS, TPU_TOPOLOGY
 from chipgate.subjects.workload import GPU_RESOURCE, TPU_RESOURCE
 from chipgate.values.names import is_one_slip_from, stray_character
 

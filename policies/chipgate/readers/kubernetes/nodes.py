@@ -6,14 +6,11 @@ from typing import Any, Literal
 
 from chipgate.cluster.machine import Gap, Machine, Supply, all_shared, shared
 from chipgate.documents.placeholders import has_placeholder
-from chipgate.readers.kubernetes.labels import GPU_ACCELERATOR, INSTANCE_TYPES
+from chipgate.subjects.labels import DRIVER_CHOICE, GPU_ACCELERATOR, INSTANCE_TYPES, NODE_POOL
 from chipgate.subjects.pool import Taint
 from chipgate.values.gke_version import parse_gke_version
 from chipgate.values.nvidia_versions import parse_driver
 from chipgate.values.quantity import Quantity, parse_quantity
-
-NODE_POOL = "cloud.google.com/gke-nodepool"
-DRIVER_CHOICE = "cloud.google.com/gke-gpu-driver-version"
 
 # Taints that tell of a node's state today, and not of what its pool is for.
 _PASSING_TAINTS = (

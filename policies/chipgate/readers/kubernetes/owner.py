@@ -9,11 +9,11 @@ from msgspec import Struct
 from chipgate.catalog import Catalog
 from chipgate.documents.node import Node
 from chipgate.readers.kubernetes.containers import hides_keys
-from chipgate.readers.kubernetes.labels import COMPUTE_CLASS
 from chipgate.readers.kubernetes.pods import Template, reference
-from chipgate.readers.kubernetes.selection import hardware_choices, selected_values
+from chipgate.readers.kubernetes.selection import hardware_choices
 from chipgate.readers.reading import Reading
-from chipgate.subjects.pod import Pod
+from chipgate.subjects.labels import COMPUTE_CLASS
+from chipgate.subjects.pod import Pod, selected_values
 from chipgate.subjects.subject import Key, Reference, Subject
 from chipgate.subjects.workload import Layout, Shorthand, Workload
 

@@ -19,8 +19,8 @@ from chipgate.readers.kubernetes.containers import (
 )
 from chipgate.readers.kubernetes.labels import selects_accelerators
 from chipgate.readers.kubernetes.misspelt import check_resource_place, label_value
-from chipgate.readers.kubernetes.selection import REQUIRED, Labels, read_terms, read_topology_keys, selected_values
-from chipgate.subjects.pod import Claim, Pod, Requirement, Toleration
+from chipgate.readers.kubernetes.selection import REQUIRED, read_terms, read_topology_keys
+from chipgate.subjects.pod import Claim, Labels, Pod, Requirement, Toleration, selected_values
 from chipgate.subjects.subject import Key, Reference
 from chipgate.subjects.workload import GPU_RESOURCE, TPU_RESOURCE, Container
 from chipgate.values.quantity import Quantity

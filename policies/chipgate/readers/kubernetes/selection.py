@@ -3,21 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
 from itertools import product
 from math import prod
 
 from chipgate.catalog import Catalog
 from chipgate.documents.node import Node, Value
-from chipgate.readers.kubernetes.labels import (
-    HARDWARE_FIELDS,
-    SLICE_TOPOLOGY,
-    TPU_TOPOLOGY,
-    hardware_from,
-)
+from chipgate.readers.kubernetes.labels import hardware_from
 from chipgate.readers.kubernetes.misspelt import label_value
 from chipgate.subjects.hardware import Hardware
-from chipgate.subjects.pod import Pod, Requirement
+from chipgate.subjects.labels import HARDWARE_FIELDS, SLICE_TOPOLOGY, TPU_TOPOLOGY
+from chipgate.subjects.pod import Labels, Pod, Requirement, selected_values
 
 REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 
@@ -25,8 +20,6 @@ REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 _MOST_COMBINATIONS = 64
 _PARTITION_PREFIX = "cloud.google.com/gke-tpu-partition-"
 _PARTITION_SHAPE = re.compile(r"(\d+x\d+x\d+)-(?:id|state)")
-
-Labels = Mapping[str, Value[str]]
 
 
 def read_terms(affinity: Node) -> tuple[tuple[Requirement, ...], ...]:
@@ -42,16 +35,6 @@ def read_terms(affinity: Node) -> tuple[tuple[Requirement, ...], ...]:
 
 def read_topology_keys(pod_affinity: Node) -> tuple[Value[str], ...]:
     return tuple(term["topologyKey"].text() for term in pod_affinity[REQUIRED].elements())
-
-
-def selected_values(selector: Labels, terms: tuple[tuple[Requirement, ...], ...]) -> Iterator[tuple[str, Value[str]]]:
-    """Every label that the pod asks for anywhere, with each value offered for it."""
-    yield from selector.items()
-    for term in terms:
-        for requirement in term:
-            if requirement.key.value is not None and requirement.operator.value not in ("NotIn", "DoesNotExist"):
-                for value in requirement.values or (requirement.at.unknown(),):
-                    yield requirement.key.value, value
 
 
 def hardware_choices(pod: Pod, catalog: Catalog) -> list[Hardware]:

@@ -8,8 +8,8 @@ from chipgate.catalog import Catalog
 from chipgate.documents.document import DocumentView
 from chipgate.documents.node import Node, Value
 from chipgate.fixes import Edit, Fix, with_value
-from chipgate.readers.kubernetes.labels import TPU_ACCELERATOR, TPU_TOPOLOGY
 from chipgate.readers.kubernetes.pods import Template, read_template
+from chipgate.subjects.labels import TPU_ACCELERATOR, TPU_TOPOLOGY
 from chipgate.subjects.workload import TPU_RESOURCE, Shorthand
 
 ANNOTATION = "chipgate/tpu"

@@ -10,6 +10,7 @@ from chipgate.catalog import Catalog
 from chipgate.documents.node import ABSENT, Value
 from chipgate.readers.terraform.term import Term, respelled
 from chipgate.subjects.hardware import Hardware
+from chipgate.subjects.labels import NODE_POOL
 from chipgate.subjects.pool import Nodes, Taint
 from chipgate.subjects.subject import Feature
 
@@ -24,7 +25,6 @@ _TPU_LABELS = {
     "V5P": "tpu-v5p-slice",
     "V6E": "tpu-v6e-slice",
 }
-_NODE_POOL_LABEL = "cloud.google.com/gke-nodepool"
 
 
 def short_name(term: Term) -> Value[str]:
@@ -89,7 +89,7 @@ def nodes(labels: Term, taints: Term, pool_name: str | None) -> Nodes:
     known_labels = {key: text for key, text in texts.items() if text is not None}
     read = [_taint(taint) for taint in taints.elements()]
     return Nodes(
-        labels=known_labels | ({_NODE_POOL_LABEL: pool_name} if pool_name else {}),
+        labels=known_labels | ({NODE_POOL: pool_name} if pool_name else {}),
         taints=tuple(taint for taint in read if taint is not None),
         unsure=labels.unknown or taints.unknown or len(known_labels) < len(texts) or None in read,
     )

@@ -9,9 +9,9 @@ from chipgate.cluster.inventory import Inventory
 from chipgate.cluster.machine import Machine
 from chipgate.cluster.needs import LabelNeed, Need, ResourceNeed, TaintNeed
 from chipgate.documents.node import Node
-from chipgate.readers.kubernetes.labels import GPU_ACCELERATOR, HARDWARE_FIELDS, TPU_ACCELERATOR, TPU_TOPOLOGY
 from chipgate.rules._wording import listed
 from chipgate.rules.cluster._wording import amount_of
+from chipgate.subjects.labels import GPU_ACCELERATOR, HARDWARE_FIELDS, TPU_ACCELERATOR, TPU_TOPOLOGY
 
 _NAMES = {TPU_ACCELERATOR: "TPU", TPU_TOPOLOGY: "topology", GPU_ACCELERATOR: "GPU"}
 _MOST_VALUES_SHOWN = 5

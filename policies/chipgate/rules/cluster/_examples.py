@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import yaml
 
-from chipgate.readers.kubernetes.labels import TPU_ACCELERATOR, TPU_TOPOLOGY
 from chipgate.rules._examples import manifest
+from chipgate.subjects.labels import TPU_ACCELERATOR, TPU_TOPOLOGY
 
 _KUEUE = "kueue.x-k8s.io/v1beta2"
 

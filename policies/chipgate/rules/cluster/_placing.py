@@ -11,13 +11,13 @@ from chipgate.cluster.inventory import Inventory
 from chipgate.cluster.planned import planned_machines
 from chipgate.cluster.queues import queue_of
 from chipgate.documents.node import NOWHERE, Node
-from chipgate.readers.kubernetes.labels import COMPUTE_CLASS
 from chipgate.rules._wording import listed
 from chipgate.rules.cluster._closest import closest
 from chipgate.rules.cluster._following import following
 from chipgate.rules.cluster._room import too_few_nodes
 from chipgate.rules.context import Context
 from chipgate.rules.rule import Label, Outcomes, Problem, Undecided
+from chipgate.subjects.labels import COMPUTE_CLASS
 from chipgate.subjects.pool import Pool
 from chipgate.subjects.workload import Workload
 

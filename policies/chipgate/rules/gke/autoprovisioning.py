@@ -6,11 +6,10 @@ from chipgate.rules.gke._needs import Need, accelerator_need, feature_needs
 from chipgate.rules.gke._versions import releases_of, required
 from chipgate.rules.gpu._hardware import gpu_hardware
 from chipgate.rules.rule import Example, Outcomes, Problem, Undecided, rule
+from chipgate.subjects.labels import DRIVER_CHOICE
 from chipgate.subjects.pool import ANY_CLUSTER, Cluster
 from chipgate.subjects.workload import Workload
 from chipgate.values.gke_version import GkeRange, standing
-
-_DRIVER_LABEL = "cloud.google.com/gke-gpu-driver-version"
 
 
 def _examples() -> tuple[Example, Example]:
@@ -85,5 +84,5 @@ def _no_driver(workload: Workload, gpu: Need, version: Value[str], releases: Gke
             f"on GKE {version.value}, auto-provisioned {gpu.title} nodes get no driver; "
             f"one is installed by default on {required(releases, feature.gke.since)}",
             gpu.at,
-            help=f"add {_DRIVER_LABEL}: default to nodeSelector",
+            help=f"add {DRIVER_CHOICE}: default to nodeSelector",
         )

@@ -5,10 +5,9 @@ from __future__ import annotations
 import re
 
 from chipgate.documents.node import Value
+from chipgate.subjects.labels import NODE_POOL
 from chipgate.subjects.workload import TPU_RESOURCE, Workload
 from chipgate.values.quantity import Quantity
-
-NODE_POOL_LABEL = "cloud.google.com/gke-nodepool"
 
 _MULTISLICE_VARIABLES = ("MEGASCALE_NUM_SLICES", "MEGASCALE_SLICE_ID", "MEGASCALE_COORDINATOR_ADDRESS")
 _BOUNDS_VARIABLES = (
@@ -60,4 +59,4 @@ def configures_multislice(workload: Workload) -> bool:
 
 def one_pool_per_slice(workload: Workload) -> bool:
     """The annotation with which GKE's guide turns a JobSet's replicas into one Multislice."""
-    return workload.layout.exclusive.value == NODE_POOL_LABEL
+    return workload.layout.exclusive.value == NODE_POOL

@@ -5,7 +5,8 @@ from chipgate.fixes import Edit, Fix
 from chipgate.rules.context import Context
 from chipgate.rules.rule import Example, Outcomes, Problem, rule
 from chipgate.rules.tpu._plan import Plan, also, place, tpu_plan
-from chipgate.rules.tpu._pods import NODE_POOL_LABEL, names_own_peers, overrides_bounds
+from chipgate.rules.tpu._pods import names_own_peers, overrides_bounds
+from chipgate.subjects.labels import NODE_POOL
 from chipgate.subjects.pod import Pod
 from chipgate.subjects.workload import Workload
 
@@ -106,9 +107,9 @@ def _exclusive_placement(workload: Workload, pod: Pod, plan: Plan) -> Outcomes:
         yield Problem(
             f"{layout.slices.value} slices of {plan.hosts} hosts each, but nothing keeps each job on one slice",
             layout.exclusive.at,
-            help=f"add the annotation {layout.exclusive.at.key}: {NODE_POOL_LABEL}",
+            help=f"add the annotation {layout.exclusive.at.key}: {NODE_POOL}",
             related=also(layout.slices, "the number of slices"),
-            fix=Fix("give each job a node pool of its own", (Edit(layout.exclusive.at, NODE_POOL_LABEL),), safe=True),
+            fix=Fix("give each job a node pool of its own", (Edit(layout.exclusive.at, NODE_POOL),), safe=True),
         )
 
 

@@ -5,11 +5,10 @@ from chipgate.rules._wording import listed
 from chipgate.rules.context import Context
 from chipgate.rules.rule import Example, Label, Outcomes, Problem, Undecided, rule
 from chipgate.rules.tpu._plan import Plan, also, place, tpu_plan
+from chipgate.subjects.labels import TPU_ACCELERATOR, TPU_TOPOLOGY
 from chipgate.subjects.pod import Pod
 from chipgate.subjects.workload import Workload
 
-_ACCELERATOR = "cloud.google.com/gke-tpu-accelerator"
-_TOPOLOGY = "cloud.google.com/gke-tpu-topology"
 _SKIP_CHECK = "cloud.google.com/skip-tpu-webhook-check"
 # Marks of a slice that a controller forms, and selects, after the pod is written.
 _FORMED_LATER = (
@@ -22,7 +21,7 @@ _FORMED_LATER = (
 def _examples() -> tuple[Example, Example]:
     from chipgate.rules._examples import job, pod_spec, tpu_spec
 
-    unshaped = pod_spec({_ACCELERATOR: "tpu-v6e-slice"}, {"google.com/tpu": 4})
+    unshaped = pod_spec({TPU_ACCELERATOR: "tpu-v6e-slice"}, {"google.com/tpu": 4})
     return Example(job(unshaped, 4)), Example(job(tpu_spec("tpu-v6e-slice", "4x4"), 4))
 
 
@@ -50,7 +49,7 @@ def selectors(workload: Workload, context: Context) -> Outcomes:
         return
     if workload.pools or _skips_check(pod) or _formed_later(workload, pod):
         return
-    labels = {_ACCELERATOR: hardware.tpu, _TOPOLOGY: hardware.topology}
+    labels = {TPU_ACCELERATOR: hardware.tpu, TPU_TOPOLOGY: hardware.topology}
     missing = [key for key, value in labels.items() if not value.given]
     if workload.queue:
         yield Undecided("Kueue may add the TPU selectors on admission", workload.queue.at)
@@ -71,10 +70,10 @@ def _formed_later(workload: Workload, pod: Pod) -> bool:
 
 
 def _several_topologies(pod: Pod) -> Outcomes:
-    if _TOPOLOGY in pod.selector:
+    if TPU_TOPOLOGY in pod.selector:
         return
     for requirement in (requirement for term in pod.terms for requirement in term):
-        if requirement.key.value != _TOPOLOGY or requirement.operator.value != "In":
+        if requirement.key.value != TPU_TOPOLOGY or requirement.operator.value != "In":
             continue
         offered = {shape.value[:20]: shape.at for shape in requirement.values if shape.value}
         if len(offered) > 1:
@@ -89,7 +88,10 @@ def _several_topologies(pod: Pod) -> Outcomes:
 
 
 def _missing(workload: Workload, pod: Pod, plan: Plan, missing: list[str]) -> Problem:
-    settled = {_ACCELERATOR: plan.generation.label if plan.generation else None, _TOPOLOGY: _shape(workload, pod, plan)}
+    settled = {
+        TPU_ACCELERATOR: plan.generation.label if plan.generation else None,
+        TPU_TOPOLOGY: _shape(workload, pod, plan),
+    }
     known = {key: settled[key] for key in missing if settled[key]}
     lines = " and ".join(f"{key}: {known[key]}" if key in known else key for key in missing)
     edits = tuple(Edit(workload.selectors_at[key], value) for key, value in known.items())
