@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import io
 import os
 import sys
 from collections.abc import Sequence
+from functools import partial
 from importlib import import_module
 
 import chipgate
@@ -25,6 +27,7 @@ COMMANDS = {
     "serve": "run the admission webhook",
 }
 USAGE_ERROR = 2
+_HELP = partial(argparse.HelpFormatter, width=100)  # asking for the terminal's width imports three compression modules
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -48,7 +51,11 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _dispatch(argv: list[str]) -> int:
     name = argv[0] if argv and argv[0] in COMMANDS else _ask_for_command(argv)
     command = import_module(f"chipgate_cli.commands.{name}")
-    parser = argparse.ArgumentParser(prog=f"chipgate {name}", description=command.__doc__, allow_abbrev=False)
+    if name != "check":  # nearly all that a check allocates lives until its end
+        gc.enable()
+    parser = argparse.ArgumentParser(
+        prog=f"chipgate {name}", description=command.__doc__, allow_abbrev=False, formatter_class=_HELP
+    )
     command.add_arguments(parser)
     code: int = command.run(parser.parse_intermixed_args(argv[1:]))
     return code

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import gc
 
 from chipgate.engine.checker import Checker
 from chipgate.engine.run import judge_inputs
@@ -26,7 +25,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    gc.disable()  # nearly all that a run allocates lives until its end, so collecting only costs time
     checker = chosen_checker(arguments)
     check_required_rules(arguments, checker.policy)
     report, inputs = _check(arguments, checker)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from chipgate.cluster.facts import ClusterFacts
 from chipgate.errors import ChipgateError
+from chipgate_cli.options import webhook_extra
 from chipgate_webhook.options import CertificateFiles, ManagedCertificates, Options
 
 _DAY = 24 * 3600
@@ -62,14 +63,10 @@ def run(arguments: Namespace) -> int:
         kubeconfig=arguments.kubeconfig,
         shutdown_delay=arguments.shutdown_delay,
     )
-    try:
+    with webhook_extra("serve"):
         from chipgate_webhook.serve import serve
 
         serve(options)
-    except ModuleNotFoundError as error:
-        raise ChipgateError(
-            f"the webhook needs {error.name}, which comes with an extra: install chipgate[webhook]"
-        ) from error
     return 0
 
 

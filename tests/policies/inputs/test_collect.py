@@ -72,7 +72,7 @@ def test_a_file_past_the_size_limit_is_not_read(tmp_path):
         file.truncate(129 << 20)
     assert errors(chipgate.check_paths(tmp_path / "huge.yaml")) == {"input-limit"}
     assert [item.reason for item in chipgate.check_paths(tmp_path).unchecked] == [
-        "cannot be read: the file is larger than the limit of 128 MB"
+        "cannot be read: the file is larger than the limit of 64 MB"
     ]
 
 
