@@ -52,6 +52,7 @@ def test_branches(script, expected):
         (["sh", "-c", "nvidia-smi; ./train"], False, False),
         (["sh", "-c", "nvidia-smi", None], False, False),
         (["bash"], False, False),
+        (["sh", "sleep 5"], True, False),
         (["nvidia-smi".ljust(2000)], True, True),
         (["nvidia-smi".ljust(2001)], False, False),
     ],

@@ -91,6 +91,7 @@ def test_floors_are_per_minor(text, expected):
         ("1.34.", None),
         ("1.37.", "1.37"),
         ("1.38.0-gke.1", None),
+        ("1.38.0-gke.0", None),
     ],
 )
 def test_broken_ranges(text, start):

@@ -42,6 +42,7 @@ def test_any_text_is_parsed_or_explained(text):
         ("4 x 4", "it holds white space"),
         ("4x4\n", "it holds white space"),
         ("04x4", "a number has a leading zero"),
+        ("4x04", "a number has a leading zero"),
     ],
 )
 def test_near_misses(text, reason):

@@ -12,6 +12,7 @@ from tests.support.manifests import (
     tpu_spec,
 )
 from tests.support.tpu_findings import (
+    check,
     said,
     unchecked,
     verdicts,
@@ -63,6 +64,7 @@ def test_a_selected_driver_settles_it():
         ("app/cluster.sh", CREATE + UPDATE, {"gke_version": "1.33"}, False),
         ("app/cluster.sh", CREATE + UPDATE, {"policy": {"cluster": {"autoprovisioning": False}}}, False),
         ("app/cluster.sh", CREATE, {}, False),
+        ("app/cluster.sh", CREATE.replace(" lab ", " other ") + UPDATE, {}, False),
         ("elsewhere/cluster.sh", CREATE + UPDATE, {}, False),
     ],
 )
@@ -76,3 +78,10 @@ def test_an_unknown_version_is_unchecked():
         "gke-tpu-accelerator: auto-provisioning of v6e depends on the GKE version"
     ]
     assert unchecked(pod(tpu_spec()), RULE) == []
+    assert unchecked(T4, RULE, policy=ON) == []
+    assert [item.flag for item in check(pod(tpu_spec()), policy=ON).unchecked if item.rule == RULE] == ["--gke-version"]
+
+
+def test_a_task_outside_kubernetes_is_not_provisioned_by_the_cluster():
+    task = "task.sky.yaml", "resources: {cloud: gcp, accelerators: T4}\nrun: train\n"
+    assert verdicts(task, gke_version="1.29", policy=ON) == set()

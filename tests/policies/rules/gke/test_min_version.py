@@ -5,12 +5,14 @@ from hypothesis import strategies as st
 from tests.support import tpu_oracle as oracle
 from tests.support.blueprints import blueprint, module
 from tests.support.manifests import (
+    GPU,
     TPU,
     container,
     gpu_spec,
     job,
     jobset,
     pod,
+    pod_spec,
     tpu_spec,
 )
 from tests.support.tpu_findings import (
@@ -181,6 +183,35 @@ def test_features_that_a_workload_shows(workload, below, enough, severity):
     assert verdicts(workload, gke_version=enough, policy=policy) == set()
 
 
+def sharing(label, topology, *chips):
+    containers = [container({TPU: share}, name=f"c{n}") for n, share in enumerate(chips)]
+    return pod(tpu_spec(label, topology) | {"containers": containers})
+
+
+@pytest.mark.parametrize(
+    ("workload", "version"),
+    [
+        (sharing("tpu7x", "2x2x1", 4, 0), "1.34.1-gke.1099999"),
+        (sharing("tpu-v6e-slice", "2x2", 2, 2), "1.34.1-gke.1099999"),
+        (jobset(tpu_spec("tpu-v4-podslice", "2x2x2"), 2, 1, metadata=ONE_POOL_EACH), "1.27.4-gke.899"),
+        (jobset(tpu_spec("tpu-v4-podslice", "2x2x2"), 2, "${SLICES}", metadata=ONE_POOL_EACH), "1.27.4-gke.899"),
+        (jobset(tpu_spec("tpu-v4-podslice", "2x2x1"), 1, 2, metadata=ONE_POOL_EACH), "1.27.4-gke.899"),
+        (jobset(tpu_spec("tpu-v4-podslice", "2x2x2"), 2, 2), "1.27.4-gke.899"),
+        (annotated(job(gpu_spec("nvidia-h100-80gb", 8)), {"team": "vision"}), "1.34.1-gke.1"),
+        (pod(pod_spec({"nvidia.com/gpu.product": "NVIDIA-GB200"}, {GPU: 4})), "1.31.1-gke.1"),
+    ],
+)
+def test_what_only_resembles_a_feature_or_a_machine_has_no_floor(workload, version):
+    found = verdicts(workload, gke_version=version, policy={"rules": {RULE: {"recommended": False}}})
+    assert RULE not in {rule for rule, _ in found}
+
+
+def test_the_floors_of_several_later_minors():
+    assert said(TCPX, gke_version="1.26.9-gke.1")[0].endswith(
+        "(1.34.5-gke.1153000 on 1.34, 1.35.2-gke.1485000 on 1.35), but the cluster runs 1.26.9-gke.1"
+    )
+
+
 def test_an_implied_feature():
     assert said(TCPX, gke_version="1.34.1-gke.1")[0] == (
         "warning gke-min-version at container.tcpx-daemon: GPUDirect on a3-highgpu-8g needs GKE "
@@ -202,6 +233,12 @@ def test_what_is_unchecked():
         "gke-tpu-accelerator: the accelerator is not known, so neither is the GKE version that it needs"
     ]
     assert {item.flag for item in check(IRONWOOD).unchecked if item.rule == RULE} == {"--gke-version"}
+    assert {item.flag for item in check(IRONWOOD, gke_version="1.34").unchecked if item.rule == RULE} == {
+        "--gke-version"
+    }
     assert unchecked(node_pool("tpu7x-standard-4t", "--node-version=latest"), RULE) == []
     assert unchecked(node_pool("tpu7x-standard-4t", "--node-version=-"), RULE)
+    assert unchecked("gcloud container clusters create lab --cluster-version=- -m tpu7x-standard-4t\n", RULE) == [
+        "-m: tpu7x needs GKE 1.34.3-gke.1318000 or later, and - may be older or newer"
+    ]
     assert unchecked(pod(gpu_spec("nvidia-l4")), RULE) == []

@@ -55,3 +55,12 @@ def test_a_number_that_lost_its_zero():
 @pytest.mark.parametrize("typed", ['"1.30"', "1.31", '"1.30."', "$(vars.later)"])
 def test_what_yaml_leaves_alone(typed):
     assert verdicts(with_prefix(typed)) == set()
+
+
+def test_a_long_text_is_cut_short():
+    assert f": '{'x' * 60}' is not" in said(node_pool("g2-standard-4", f"--node-version={'x' * 61}"))[0]
+
+
+def test_a_version_that_is_put_together_from_variables():
+    cluster = module("cluster", min_master_version="$(vars.minor).x-gke")
+    assert verdicts(("blueprint.yaml", blueprint(cluster, minor="1.34"))) == {(RULE, "error")}

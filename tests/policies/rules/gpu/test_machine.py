@@ -5,6 +5,8 @@ from hypothesis import strategies as st
 from chipgate.fixes import fixed
 from chipgate.rules.gpu.machine import machine as machine_rule
 from tests.support import gpu_oracle as oracle
+from tests.support.blueprints import blueprint, module
+from tests.support.checking import check_text, fired
 from tests.support.gpu_checks import (
     COUNT,
     Said,
@@ -275,3 +277,13 @@ def test_the_maintenance_policy_has_an_unsafe_fix():
 
 def test_what_a_node_pool_supplies_is_not_judged():
     assert on_nodes(machine_rule, gpu_pod(oracle.T4), machine_type="g2-standard-4", gpus_per_machine=3) == []
+
+
+def test_a_machine_is_offered_for_one_gpu_where_no_count_is_given():
+    [finding] = said(RULE, gpu_pod(oracle.L4, None, "n2-standard-8"))
+    assert finding.help == "use g2-standard-4, which has 1 x L4"
+
+
+def test_a_machine_type_that_is_only_the_default_warns():
+    pool = module("pool", guest_accelerator=[{"type": oracle.L4, "count": 1}])
+    assert fired(check_text(blueprint(pool))) == {(RULE, "warning")}

@@ -100,6 +100,7 @@ def test_the_whole_finding(given, expected):
     "given",
     [
         attached(rdma(1), oracle.H200, 8),
+        attached([*rdma(2), *(f"net-{n}" for n in range(6))], oracle.B200, 8),
         gpu_pod(spec=with_daemon("tcpxo-daemon", 1) | {"hostNetwork": True}),
         *(gpu_pod(oracle.H200, 8, annotations={INTERFACES: text}) for text in ("{}", "[1]", "[" * 100_000)),
     ],

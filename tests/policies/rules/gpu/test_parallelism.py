@@ -99,6 +99,8 @@ def test_the_whole_finding(given, expected):
         shell(f"{SERVE} -tp 4 --nnodes 1"),
         shell(f"{SERVE} -tp 4 -dp 8 --data-parallel-rank 3"),
         shell(f"{SERVE} -tp 4 -pp $STAGES"),
+        shell(f"{SERVE} -tp 4 --middleware first second"),
+        gpu_pod(spec={"containers": [container(name="proxy"), container({GPU: 2}, command=[*SERVE.split(), "-tp=4"])]}),
         gpu_pod(
             spec={"containers": [container({GPU: 2}, command=[*SERVE.split(), "-tp=4"]), container({GPU: 2}, name="b")]}
         ),
@@ -145,6 +147,11 @@ RAY = "Ray may bring in other nodes"
         (gpu_pod(None, 2, command=["submit", f"{SERVE} -tp 4"]), WRAPPED),
         (shell(f"{SERVE} -tp 4 $EXTRA"), MORE),
         (shell(f'{SERVE} -tp 4 --enforce-eager "$@"'), MORE),
+        (shell(f"{SERVE} -tp 4 --enable-lora $*"), MORE),
+        (shell(f"{SERVE} -tp 4 --disable-log-stats $EXTRA"), MORE),
+        (shell(f"{SERVE} -tp 4 --trust-remote-code $EXTRA last"), MORE),
+        (gpu_pod(None, 2, args=["sh", "-c", f"{SERVE} -tp 4"]), ENTRY_POINT),
+        (shell(f"{SERVE} -tp 4 --data-parallel-backend ray"), RAY),
         (shell(f"{SERVE} -tp 4 --config serve.yaml"), MORE),
         (gpu_pod(None, 2, args=[*SERVE.split(), "-tp=4"]), ENTRY_POINT),
         (gpu_pod(None, 2, image="example.com/my-vllm:1", args=["--tensor-parallel-size=4"]), ENTRY_POINT),
@@ -169,6 +176,12 @@ def test_doubt_only_warns(given, doubt):
     ]
 
 
+@pytest.mark.parametrize("given", [shell(f"{SERVE} -tp 8 --nnodes 2 $EXTRA"), group(f"{SERVE} -tp 32 $EXTRA", 2)])
+def test_doubt_only_warns_about_several_nodes_too(given):
+    [finding] = said(RULE, given)
+    assert (finding.severity, finding.message.rpartition("; ")[2]) == ("warning", MORE)
+
+
 UNSEEN = "vLLM may run on several nodes, whose GPUs are not in sight"
 JOINS = "vLLM joins a Ray cluster whose GPUs are not in sight"
 NO_SIZE = "the tensor-parallel size is not known"
@@ -185,6 +198,9 @@ NO_SIZE = "the tensor-parallel size is not known"
         (shell(f"{SERVE} -tp 4", "${GPUS}"), "the number of GPUs is not known"),
         (shell(f"ray start --head; {SERVE} -tp 4"), UNSEEN),
         (shell(f"./ray_init.sh leader; {SERVE} -tp 4"), UNSEEN),
+        (shell(f"ray start --head; ray job list; {SERVE} -tp 4"), UNSEEN),
+        (shell(f"{SERVE} -tp 4", env={"TPU_MULTIHOST_BACKEND": "ray"}), UNSEEN),
+        (shell(f"{SERVE} -tp {'9' * 10}"), NO_SIZE),
         (shell(f"{SERVE} -tp 4 --nnodes $NODES"), UNSEEN),
         (group(f"{SERVE} -tp 16", "${SIZE}"), UNSEEN),
         (shell(f"ray start \\\n --address=head:6379; {SERVE} -tp 4"), JOINS),
@@ -212,6 +228,8 @@ def test_unchecked(given, reason):
         shell("vllm bench serve --tensor-parallel-size 4"),
         shell(f"""{SERVE} --speculative-config '{{"draft_tensor_parallel_size": 4}}'"""),
         gpu_pod(None, 2, command=["python3", "server.py", "--tp=8"], image="example.com/vllm:1"),
+        gpu_pod(None, 2, args=["server.py", "--tp=8"], image="example.com/vllm:1"),
+        gpu_pod(None, 2, args=["--backend=vllm", "--tp=8"]),
         dstack_task(2, commands=[f"{SERVE} -tp $DSTACK_GPUS_NUM"]),
         dstack_task(2, commands=[f"{SERVE} -tp 4"], nodes=2),
     ],

@@ -273,3 +273,25 @@ def test_a_placeholder_is_unchecked():
 )
 def test_fitting_a_node_pool_is_left_to_the_cluster_rules(supplied):
     assert on_nodes(request_rule, gpu_pod(oracle.L4, 2), **supplied) == []
+
+
+def test_half_a_gpu_is_not_called_negative():
+    [finding] = said(RULE, asking(None, "500m"))
+    assert (finding.label, finding.help) == ("not a whole number", "write 1")
+
+
+def test_a_mig_size_like_no_other_gets_no_guess():
+    [finding] = said(RULE, gpu_pod(oracle.A100, selector={MIG: "half"}))
+    assert finding.help == "use 1g.5gb, 2g.10gb, 3g.20gb or 7g.40gb"
+
+
+def test_a_node_selected_to_have_one_gpu_holds_one():
+    [finding] = said(RULE, gpu_pod(oracle.L4, 2, selector={COUNT: "1"}))
+    assert finding.message == "2 GPUs are asked for, but the selected node has 1"
+
+
+@pytest.mark.parametrize(
+    "pod", [gpu_pod(None, 9), gpu_pod(selector={MIG: "1g.5gb"}), gpu_pod(None, 2, selector={SHARING: "mps"})]
+)
+def test_the_machine_of_a_node_pool_is_not_held_against_a_pod(pod):
+    assert on_nodes(request_rule, pod, machine_type="g2-standard-24") == []

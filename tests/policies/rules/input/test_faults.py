@@ -78,6 +78,7 @@ def test_a_wrong_element_is_named_by_its_whole_route():
 def test_a_topology_past_the_limit_is_reported_once():
     (finding,) = check_objects(pod(tpu_spec(topology="x".join("2" * 5000)))).findings
     assert (finding.rule, finding.field) == ("input-limit", "spec.nodeSelector[cloud.google.com/gke-tpu-topology]")
+    assert finding.message == "a topology has at most 8 dimensions of 9 digits each"
 
 
 def test_a_broken_document_hides_no_other():
@@ -100,3 +101,23 @@ def test_a_binary_file_is_refused_and_an_empty_one_is_passed_over():
     assert errors(check_files({"a.yaml": b"\x89PNG\r\n\x1a\n\x00\xff"})) == {"input-syntax"}
     report = check_files({"a.yaml": b""})
     assert (report.findings, report.passed_over) == ([], 1)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (BROKEN, (3, 29, "did not find expected ',' or '}' while parsing a flow mapping")),
+        ("a: 1\nx: " + "[" * 250 + "]" * 250, (2, 203, "collections are nested more than 200 levels deep")),
+    ],
+    ids=["syntax", "limit"],
+)
+def test_the_place_and_the_cause_are_given(text, expected):
+    (finding,) = check_text(text).findings
+    assert (finding.line, finding.column, finding.message) == expected
+
+
+def test_only_a_template_is_helped_by_rendering():
+    (template,) = check_text(BROKEN, "job.yaml.tpl").unchecked
+    assert (template.reason, template.flag) == ("a template that cannot be read until it is rendered", "--render")
+    script = check_text("xpk cluster create --tpu-type='v6e-16\n", "run.sh")
+    assert [item.flag for item in script.unchecked if item.rule == "input-syntax"] == [None]

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from chipgate import Policy
 from chipgate.engine.checker import Checker
+from chipgate.fixes import fixed
 from tests.support.checking import check_files, check_objects
 from tests.support.launchers import said, undecided
 from tests.support.manifests import GPU, GPU_ACCELERATOR, container, deployment, job, jobset, obj, pod
@@ -108,7 +109,7 @@ def test_num_nodes_differs_from_the_claiming_pods(nodes, pods, words):
         )
     ]
     [fix] = [finding.fix for finding in report.findings if finding.rule == RULE]
-    assert (fix.title, fix.safe, fix.edits[0].value) == (f"Set numNodes to {pods}", False, pods)
+    assert (fix.title, fix.safe, fixed(domain(nodes), fix)) == (f"Set numNodes to {pods}", False, domain(pods))
 
 
 def test_objects_may_share_a_domain_together_or_in_turn():
@@ -289,3 +290,15 @@ def test_a_claim_with_no_domain_in_sight(template, model, reasons):
     report = check_objects([job(spec(template=template, model=model), 2)])
     assert said(report, RULE) == []
     assert undecided(report, RULE) == [(f"{POD}.resourceClaims[0]", reason) for reason in reasons]
+
+
+def test_at_most_four_declared_claims_are_offered():
+    [finding] = findings(pod(spec(template=None, resourceClaims=[{"name": name} for name in "abcde"])))
+    assert finding[3] == "use a or b or c or d, or declare it in resourceClaims"
+
+
+def test_the_roles_of_one_object_run_together():
+    whole = jobset(spec(), 2)
+    [workers] = whole["spec"]["replicatedJobs"]
+    whole["spec"]["replicatedJobs"].append(json.loads(json.dumps(workers | {"name": "more"})))
+    assert [severities(domain(nodes), whole) for nodes in (2, 4)] == [["warning"], []]

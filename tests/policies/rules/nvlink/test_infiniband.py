@@ -174,3 +174,12 @@ def test_without_the_type_the_devices_are_unchecked(kind, field):
     report = check_json(request(kind, infinibandInterfaces=[port(7)]), instance_type("${MORE}"))
     reason = "the machine's InfiniBand devices are not known; add the instance type's API response"
     assert (report.findings, undecided(report, RULE)) == ([], [(field, reason)])
+
+
+def test_at_most_four_devices_are_offered():
+    [finding] = said(check([port()], *(devices(name=name) for name in "abcde")), RULE)
+    assert finding[3] == "set device to 'a' or 'b' or 'c' or 'd'"
+
+
+def test_a_count_of_0_bounds_nothing():
+    assert said(check([port(3)], devices(0)), RULE) == []

@@ -222,3 +222,19 @@ def test_an_uncounted_or_masked_capability_decides_nothing(capability):
 def test_no_interfaces_need_nothing():
     report = check_json(request(nvLinkInterfaces=[]), instance_type())
     assert report.findings == report.unchecked == []
+
+
+def test_capabilities_of_one_size():
+    machines = instance_type(gpu_capability(2), gpu_capability(2, name="other"))
+    assert findings(links(0, 2), machines)[0][4] == COUNTED
+
+
+def test_indexes_are_judged_even_where_there_is_no_gpu():
+    found = findings(links(0, 0), instance_type(gpu_capability(deviceType=None)))
+    assert sorted(finding[1] for finding in found) == ["nvLinkInterfaces", SECOND]
+
+
+def test_objects_without_a_name():
+    nameless = instance_type(gpu_capability(2)) | {"name": ""}, vpc(OTHER_PARTITION) | {"name": ""}
+    assert not any("  " in finding[2] for finding in findings(links(3), *nameless))
+    assert len(findings(links(3), *nameless)) == 2

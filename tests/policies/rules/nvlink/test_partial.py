@@ -111,3 +111,9 @@ def test_a_type_in_another_folder_cannot_deny():
 def test_a_version_that_is_none_is_refused(version):
     with pytest.raises(chipgate.PolicyError, match="api_version"):
         chipgate.load_policy(on_api(version))
+
+
+def test_a_split_is_shown_where_it_begins_and_names_the_api_that_refuses_it():
+    [finding] = findings(links(0) + links(1, partition=OTHER_PARTITION), 2, "1.0.6")
+    assert finding[1] == "nvLinkInterfaces[1].nvLinkLogicalPartitionId"
+    assert finding[2].endswith("; API 1.0.6 refuses that")

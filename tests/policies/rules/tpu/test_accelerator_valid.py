@@ -13,6 +13,8 @@ from tests.support.manifests import (
     tpu_spec,
 )
 from tests.support.tpu_findings import (
+    check,
+    compute_class,
     node_pool,
     only_finding,
     repaired,
@@ -130,3 +132,24 @@ def test_a_type_name_as_the_label(label):
 
 def test_a_placeholder_is_unchecked():
     assert unchecked(pod(tpu_spec("${TPU}")), RULE) == ["gke-tpu-accelerator: the TPU type is not known"]
+
+
+@pytest.mark.parametrize(
+    ("start", "written"),
+    [
+        ("v6e-", tpu_vm),
+        ("nvidia-", lambda label: pod(tpu_spec(label))),
+        ("quantum", lambda label: pod(tpu_spec(label))),
+    ],
+)
+def test_a_long_name_is_cut_short(start, written):
+    name = start.ljust(61, "7")
+    message = only_finding(written(name)).message
+    assert name[:60] in message
+    assert name not in message
+
+
+def test_a_label_in_a_compute_class_is_fixed_there_and_not_in_its_pods():
+    offer = compute_class({"tpu": {"type": "ct6e-standard-4t", "topology": "2x2", "count": 4}})
+    found = check([offer, pod(pod_spec({"cloud.google.com/compute-class": "tpus"}, {TPU: 4}))]).findings
+    assert {finding.subject for finding in found if finding.fix} == {"ComputeClass/tpus"}

@@ -130,3 +130,43 @@ def test_a_pod_against_its_compute_class():
 
 def test_a_placeholder_is_unchecked():
     assert unchecked(pod(tpu_spec(chips="${CHIPS}")), RULE) == ["tpu: the number of chips is not known"]
+
+
+def test_part_of_a_chip():
+    assert said(pod(tpu_spec(chips="3500m"))) == [
+        "error tpu-chips-per-pod at tpu: google.com/tpu is 3.5, but a container can only have a whole number of "
+        "TPU chips",
+        "help: write 4",
+        "label: not a whole number",
+    ]
+
+
+def test_one_chip_of_a_larger_host():
+    assert only_finding(pod(tpu_spec(chips=1))).message == "the pod asks for 1 chip, but a host of v6e 2x2 has 4"
+
+
+def test_an_init_container_holds_its_chips_alone():
+    spec = tpu_spec(initContainers=[container({TPU: 4}, name="probe")])
+    assert verdicts(pod(spec)) == set()
+
+
+def test_the_second_request_is_one_too_many():
+    finding = only_finding(split("tpu-v6e-slice", "2x2", 2, 2))
+    fields = finding.field, finding.related[0].field
+    assert [field.partition(".resources")[0] for field in fields] == ["spec.containers[1]", "spec.containers[0]"]
+
+
+@pytest.mark.parametrize(
+    ("topology", "count", "expected"),
+    [("2x4", 4, set()), ("2x4", 8, set()), ("2x2", 4, set()), ("2x4", 3, {("tpu-topology-divisible", "error")})],
+)
+def test_a_compute_class_may_count_any_host_of_its_shape(topology, count, expected):
+    assert verdicts(compute_class({"tpu": {"type": "tpu-v6e-slice", "topology": topology, "count": count}})) == expected
+
+
+def test_a_count_of_the_whole_slice_is_not_held_against_the_pods():
+    offer = compute_class({"tpu": {"type": "tpu-v6e-slice", "topology": "4x4", "count": 16}})
+    workers = job(pod_spec({"cloud.google.com/compute-class": "tpus"}, {TPU: 4}), 4)
+    assert verdicts([offer, workers]) == {(RULE, "warning")}
+    workers["spec"]["parallelism"] = 2
+    assert verdicts([offer, workers]) == {(RULE, "warning"), ("tpu-host-count", "error")}

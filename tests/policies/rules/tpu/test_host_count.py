@@ -189,3 +189,33 @@ def test_placeholders_are_unchecked():
         "tpu: the pods or the hosts of the slice cannot be counted"
     ]
     assert unchecked(pool("--num-nodes=$NODES"), RULE) == ["--num-nodes: the pool's node count is not known"]
+
+
+def test_an_unknown_tpu_is_counted_by_its_topology():
+    assert said(job(tpu_spec("${TPU}", "4x4"), 2))[:2] == [
+        "error tpu-host-count at parallelism: topology 4x4 is 16 chips on 4 hosts, but this Job runs 2 pods",
+        "help: set parallelism and completions to 4",
+    ]
+
+
+@pytest.mark.parametrize(
+    "workload",
+    [
+        job(tpu_spec(*FOUR_HOSTS), parallelism=0),
+        job(pod_spec(tpu_spec(*FOUR_HOSTS)["nodeSelector"]), 2),
+        job(tpu_spec(*FOUR_HOSTS, 0), 2),
+        pod(tpu_spec("tpu-v6e-slice", "${SHAPE}")),
+    ],
+)
+def test_what_holds_no_slice_or_has_no_count_is_not_counted(workload):
+    assert said(workload) == unchecked(workload, RULE) == []
+
+
+def test_an_unknown_number_of_slices_is_not_called_several():
+    assert only_finding(jobset(tpu_spec(*FOUR_HOSTS), 2, "${SLICES}")).message.endswith("runs 2 pods")
+
+
+def test_a_pool_may_scale_up_to_no_fewer_nodes_either():
+    assert only_finding(pool("--enable-autoscaling", "--max-nodes=1")).message.endswith("scales up to 1 node")
+    assert only_finding(pool("--enable-autoscaling", "--max-nodes=0")).message.endswith("GKE reads as 0 nodes")
+    assert only_finding(pool("--enable-autoscaling")).field == "--max-nodes"

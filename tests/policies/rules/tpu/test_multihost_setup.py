@@ -86,3 +86,22 @@ def test_other_ways_to_keep_slices_apart():
         several = jobset(spec(), 4, 2)
         annotated(several["spec"]["replicatedJobs"][0]["template"], annotations)
         assert verdicts(several) == set()
+
+
+def test_every_omission_is_reported():
+    found = said(jobset(spec(hostNetwork=True), None, 2, parallelism=4))
+    places = {line.split()[3] for line in found if line.startswith("warning")}
+    assert places == {"completions:", "exclusive-topology:", "dnsPolicy:"}
+
+
+def test_an_unknown_number_of_slices_may_be_one():
+    assert verdicts(jobset(spec(), 4, "${SLICES}")) == set()
+
+
+def test_a_job_that_is_not_indexed_needs_no_completions():
+    found = said(jobset(spec(), parallelism=4, completionMode="NonIndexed"))
+    assert [line.split()[3] for line in found if line.startswith("warning")] == ["completionMode:"]
+
+
+def test_a_command_that_sets_no_variable_is_no_excuse():
+    assert verdicts(job(spec(command=["python", "train.py"]), parallelism=4)) == {(RULE, "warning")}

@@ -51,3 +51,11 @@ def test_single_hosts():
         "see gke-tpu-topology: the slice is chosen here",
     ]
     assert verdicts(jobset(tpu_spec(), 1, 2)) == set()
+
+
+def test_an_unknown_number_of_slices_may_be_one():
+    assert verdicts(jobset(tpu_spec(), 1, "${SLICES}", metadata=ONE_POOL_EACH)) == set()
+
+
+def test_pods_without_chips_are_no_slices():
+    assert verdicts(jobset(tpu_spec(topology="1x1", chips=0), 1, 2, metadata=ONE_POOL_EACH)) == set()

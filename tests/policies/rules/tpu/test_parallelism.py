@@ -54,3 +54,17 @@ def test_doubt_about_the_tpu_favours_the_job():
     assert verdicts(pod(tpu_spec("${TPU}", "2x2x1", command=serving(8)))) == set()
     assert verdicts(pod(tpu_spec("${TPU}", "2x2x1", command=serving(9)))) == {(RULE, "error")}
     assert (RULE, "error") not in verdicts(pod(tpu_spec("tpu8t", "2x2x1", command=serving(64))))
+
+
+def test_privilege_shows_a_container_no_more_chips():
+    spec = tpu_spec(command=serving(8))
+    spec["containers"][0]["securityContext"] = {"privileged": True}
+    assert verdicts(pod(spec)) == {(RULE, "error")}
+
+
+def test_a_single_host_of_eight_chips_is_not_called_a_group():
+    assert said(task("v6e-8", 9))[0].endswith("but its task has 8")
+
+
+def test_a_topology_that_is_not_known_leaves_the_chips_of_the_pod():
+    assert verdicts(pod(tpu_spec("tpu-v5p-slice", "${SHAPE}", command=serving(4)))) == set()

@@ -135,3 +135,26 @@ def test_several_topologies():
     ]
     assert verdicts(pod(tpu_spec(affinity=offered))) == set()
     assert verdicts(pod(pod_spec(V6E, {TPU: 4}, affinity=affinity({TPU_TOPOLOGY: ["2x2", "2x2"]})))) == set()
+
+
+def test_a_slice_that_is_formed_later_may_be_required_by_affinity():
+    required = affinity({"cloud.google.com/gke-tpu-slice": ["mine"]})
+    assert verdicts(job(pod_spec(V6E, {TPU: 4}, affinity=required))) == set()
+
+
+def test_only_topologies_count_as_several():
+    zones = {"topology.kubernetes.io/zone": ["us-east5-a", "us-east5-b"]}
+    assert verdicts(pod(pod_spec(V6E, {TPU: 4}, affinity=affinity(zones | {TPU_TOPOLOGY: ["2x2"]})))) == set()
+    both = affinity(zones | {TPU_TOPOLOGY: ["2x2", "2x4"]})
+    assert verdicts(pod(pod_spec(V6E, {TPU: 4}, affinity=both))) == {(RULE, "error")}
+
+
+def test_skipping_the_check_admits_several_topologies():
+    offered = deployment(pod_spec(V6E, {TPU: 4}, affinity=affinity({TPU_TOPOLOGY: ["2x2", "2x4"]})), 2)
+    assert verdicts(annotated(offered, {"cloud.google.com/skip-tpu-webhook-check": "true"})) == set()
+
+
+def test_at_most_eight_topologies_are_shown():
+    shapes = ["2x2x1", *(f"4x4x{side}" for side in range(4, 36, 4))]
+    offered = pod_spec({TPU_ACCELERATOR: "tpu7x"}, {TPU: 4}, affinity=affinity({TPU_TOPOLOGY: shapes}))
+    assert only_finding(pod(offered)).help.endswith("4x4x24 or 4x4x28; a ComputeClass can list fallbacks")

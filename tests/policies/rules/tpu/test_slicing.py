@@ -5,11 +5,13 @@ from hypothesis import strategies as st
 from tests.support import tpu_oracle as oracle
 from tests.support.blueprints import blueprint, module
 from tests.support.tpu_findings import (
+    node_pool,
     only_finding,
     said,
     sliced,
     unchecked,
     verdicts,
+    workload_policy,
 )
 
 RULE = "tpu-slicing"
@@ -82,3 +84,18 @@ def test_pools_for_dynamic_slices_are_cubes():
 
 def test_a_placeholder_is_unchecked():
     assert unchecked(sliced("${SHAPE}", 16), RULE) == ["gke-tpu-slice-topology: the slice's topology is not known"]
+
+
+def test_a_static_slice_names_its_flaw():
+    assert only_finding(sliced("2x2x2", 2, "tpu-v6e-slice", pool="8x8")).message == (
+        "v6e topologies have 2 dimensions, but 2x2x2 has 3"
+    )
+
+
+def test_a_policy_that_only_implies_dynamic_slicing_warns():
+    policy = f"{workload_policy('4x4x8').strip()} --accelerator-topology-mode=PROVISION_ONLY\n"
+    assert verdicts(policy + node_pool("tpu7x-standard-4t", "--placement-policy=shape")) == {(RULE, "warning")}
+
+
+def test_another_feature_is_not_dynamic_slicing():
+    assert verdicts(node_pool("ct6e-standard-4t", "--tpu-topology=4x4", "--flex-start")) == set()

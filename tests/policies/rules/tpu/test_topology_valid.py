@@ -183,3 +183,17 @@ def test_past_the_limit_it_is_left_to_the_input_rule():
 
 def test_a_placeholder_is_unchecked():
     assert unchecked(pod(tpu_spec("tpu7x", "<shape>")), RULE) == ["gke-tpu-topology: the topology is not known"]
+
+
+def test_shapes_are_offered_for_an_unknown_tpu_too():
+    assert only_finding(pod(tpu_spec("${TPU}", "2x6"))).help == (
+        "use 2x4 (8 chips on 2 hosts) or 4x4 (16 chips on 4 hosts)"
+    )
+
+
+def test_a_request_that_no_host_has_does_not_count_the_hosts_on_offer():
+    assert only_finding(pod(tpu_spec("tpu7x", "4x4", 2))).help == "use 2x2x4 (16 chips on 4 hosts)"
+
+
+def test_a_long_text_is_cut_short():
+    assert only_finding(pod(tpu_spec(topology="a" * 61))).message.startswith(f"'{'a' * 60}' is not a topology")

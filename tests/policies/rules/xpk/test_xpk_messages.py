@@ -185,3 +185,27 @@ def test_unchecked(text, rule, reason):
     assert [(entry.rule, entry.reason) for entry in report.unchecked if entry.rule.startswith("xpk")] == [
         (rule, reason)
     ]
+
+
+def test_the_last_of_three_capacity_types_is_pointed_at():
+    assert [finding.field for finding in check_script(f"{READY} --flex --on-demand").findings] == ["--flex"]
+
+
+def test_a_choice_of_names_has_no_fix():
+    assert [finding.fix for finding in check_script(f"{SPOT} --device-type=nvidia-l4").findings] == [None]
+
+
+@pytest.mark.parametrize(
+    ("name", "advice"),
+    [
+        ("h100-80g-8", "check it against your version of xpk"),
+        ("v5lightpod-4", "did you mean v5litepod-8?"),
+        ("v5lightpod-12", "did you mean v5litepod-8 or v5litepod-16?"),
+    ],
+)
+def test_only_tpus_that_xpk_has_are_offered_for_tpu_type(name, advice):
+    assert [finding.help for finding in check_script(f"{SPOT} --tpu-type={name}").findings] == [advice]
+
+
+def test_only_pathways_needs_the_length_of_a_name():
+    assert [entry for entry in check_script(f"{SUBMIT} --workload=$W").unchecked if entry.rule == "xpk-names"] == []
