@@ -60,6 +60,7 @@ def _slice(found: Slice) -> Description:
 def _gpu(model: GpuModel, machine: GpuMachine | None, catalog: Catalog) -> Description:
     floor = machine.gke if machine else catalog.gpus.gke_floor(model.label)
     oldest = catalog.cuda.floor(CudaVersion.of(model.first_cuda)) if model.first_cuda else None
+    own_driver = machine.family.first_driver if machine else None
     others = [] if machine else [each.name for each in catalog.gpus.machines_with(model.label)]
     return {
         "type": "gpu",
@@ -72,7 +73,10 @@ def _gpu(model: GpuModel, machine: GpuMachine | None, catalog: Catalog) -> Descr
         "cpus": machine.cpus if machine else None,
         "memory_gb": machine.memory_gb if machine else None,
         "min_gke_version": list(floor.since),
-        "min_driver": model.first_driver or model.likely_first_driver or (str(oldest) if oldest else None),
+        "min_driver": own_driver
+        or model.first_driver
+        or model.likely_first_driver
+        or (str(oldest) if oldest else None),
         "max_driver": model.last_driver,
         "min_cuda": model.first_cuda,
         "max_cuda": model.last_cuda,

@@ -24,7 +24,7 @@ CATALOG = Policy().catalog
         ("v6e-8", {"hosts": 2, "other_machine_types": ["ct6e-standard-8t"]}),
         ("ct6e-standard-8t", {"topology": "2x4", "hosts": 1}),
         ("a3-megagpu-8g", {"gpus": 8, "gpu_memory_gb": 80, "min_cuda": "11.8"}),
-        ("g4-standard-6", {"gpu_share": "1/8", "gpu_memory_gb": 12, "limits": {"nvidia.com/gpu": 1}}),
+        ("g4-standard-6", {"gpu_share": "1/8", "gpu_memory_gb": 12, "min_driver": "580.126.09"}),
         ("nvidia-tesla-v100", {"max_cuda": "12", "max_driver": "580"}),
     ],
 )

@@ -96,7 +96,8 @@ FORMATS = (
     Format("bare_metal", _is_bare_metal, (*_BARE_METAL, "vpcid", "siteid")),
 )
 # A backslash counts because an escape can spell any of the others.
-_MARKERS = tuple({"\\", *(word.lower() for word in ACCELERATOR_WORDS), *(m for f in FORMATS for m in f.markers)})
+_ALL_MARKERS = {"\\", *(word.lower() for word in ACCELERATOR_WORDS), *(m for f in FORMATS for m in f.markers)}
+_MARKERS = tuple(marker for marker in _ALL_MARKERS if not any(part in marker for part in _ALL_MARKERS - {marker}))
 
 
 def may_hold_subjects(text: str) -> bool:
