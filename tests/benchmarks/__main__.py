@@ -1,0 +1,39 @@
+"""chipgate beside OPA and conftest: python -m tests.benchmarks [PART ...]
+
+Needs Linux, two cores and Debian's wrk. Prints Markdown. The peers run the five toy checks in peer/; we run every rule.
+"""
+
+import argparse
+import contextlib
+import os
+import platform
+import re
+import sys
+import tempfile
+from pathlib import Path
+
+from tests.benchmarks import admission, api_server, linter
+
+PARTS = {"webhook": admission.measure, "api-server": api_server.measure, "linter": linter.measure}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)}; by default all")
+    parts = parser.parse_args().parts or list(PARTS)
+    if unknown := set(parts) - PARTS.keys():
+        parser.error(f"there is no part {', '.join(unknown)}")
+    processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    print(
+        f"{processor[1] if processor else platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}"
+    )
+    print("\n| Measure | chipgate | Peer | Ratio | Target | Met |\n|---|--:|--:|--:|---|---|", flush=True)
+    table = sys.stdout
+    for part in parts:
+        # The test helpers print servers' logs for pytest to keep.
+        with tempfile.TemporaryDirectory() as folder, open(os.devnull, "w") as sink, contextlib.redirect_stdout(sink):
+            for row in PARTS[part](Path(folder)):
+                print(row, file=table, flush=True)
+
+
+main()
