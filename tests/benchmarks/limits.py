@@ -20,7 +20,7 @@ from tests.support.checking import write_files
 ADDRESS_SPACE = 1 << 30
 MOST_SECONDS = 200
 MOST_GROWTH = 15  # for ten times the input; quadratic work gives 100
-NOISE_SECONDS, NOISE_MEGABYTES = 0.05, 2
+NOISE_SECONDS, NOISE_MEGABYTES = 0.2, 2  # less than this over start-up cannot be told apart from it
 
 # A child's peak memory starts at its parent's, so the command is started by a fresh, small process.
 MEASURE = """

@@ -112,7 +112,12 @@ def expressions(text):
 
 
 @target(
-    "A=1\nxpk a --b=\"$A\" 'c d' \\\n e", "for i in $(ls); do f ${i:-x} <<E\nx\nE\ndone", "a\\ b 'c'\"d\"", "W=(a b)"
+    "A=1\nxpk a --b=\"$A\" 'c d' \\\n e",
+    "for i in $(ls); do f ${i:-x} <<E\nx\nE\ndone",
+    "a\\ b 'c'\"d\"",
+    "W=(a b)",
+    "gcloud a \\ \n --b\xa0--c \u2013d | e",
+    "bash -c 'eval xpk --a=b,c=d' && `f` \"${W[@]}\"",
 )
 def shell_words(text):
     source = Source("run.sh", text)
@@ -132,6 +137,7 @@ def shell_words(text):
 @target(
     "a:\n  b: 1\n  c:\n  - d: 'e' # f\n    g: [1, {h: 010}]\n  - |\n    text\n\n    more\ni: \"j\"\n",
     "---\na: &x {b: 1}\nc:\n  <<: *x\n  d: !!str 1\n...\n---\n- [[ e ]]\n- {f}\n",
+    "apiVersion: v1\r\n? a\r\n: >-\r\n  b\r\n<<: [&m {a: 'c'}, *m]\r\n\xa0d:\xa0e\r\n\ufeff--- \u2028\x85\U0001f680",
     '{"a": [1, 2.5, {"b": null}], "c\\u00e9": "d"}\n{"e": true}',
 )
 def yaml(text):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import re
 from bisect import bisect_right
+from collections.abc import Iterator
 from functools import cached_property
 
 from chipgate.documents.document import Span
@@ -68,18 +69,29 @@ class Source:
         found = _LINE_BREAK.search(self.text)
         return found[0] if found else "\n"
 
+    def _line_starts(self, *, lines: int = 0, offset: int = 0) -> list[int]:
+        """Found only until they pass both, so that a fault at the top of a huge file is quick to report."""
+        starts = self._starts
+        while (len(starts) <= lines or starts[-1] <= offset) and (found := next(self._breaks, None)):
+            starts.append(found.end())
+        return starts
+
     @cached_property
-    def _line_starts(self) -> list[int]:
-        return [0, *(match.end() for match in _LINE_BREAK.finditer(self.text))]
+    def _starts(self) -> list[int]:
+        return [0]
+
+    @cached_property
+    def _breaks(self) -> Iterator[re.Match[str]]:
+        return _LINE_BREAK.finditer(self.text)
 
     def line(self, number: int) -> str:
-        starts = self._line_starts
+        starts = self._line_starts(lines=number)
         if not 1 <= number <= len(starts):
             return ""
         return self.text[starts[number - 1] : starts[number] if number < len(starts) else None].rstrip("\r\n")
 
     def span(self, start: int, end: int) -> Span:
         """The lines and columns of `text[start:end]`."""
-        starts = self._line_starts
+        starts = self._line_starts(offset=end)
         line, end_line = bisect_right(starts, start), bisect_right(starts, end)
         return Span(line, start - starts[line - 1] + 1, end_line, end - starts[end_line - 1] + 1)

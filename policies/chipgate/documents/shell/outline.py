@@ -7,15 +7,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import cache
 from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
 
 from chipgate.documents.limits import MAX_DEPTH
+from chipgate.documents.shell.grammar import syntax_tree
 
 if TYPE_CHECKING:
-    from tree_sitter import Language, Node
+    from tree_sitter import Node
 
 # branch, loop and function open a block, which `end` closes. `opaque` may set any variable that it names.
 StepKind = Literal["command", "branch", "loop", "function", "end", "opaque"]
@@ -38,7 +38,6 @@ _BLOCKS: dict[str, StepKind] = {
 }
 _DEEPENS = {"branch": 1, "loop": 1, "function": 1, "end": -1}
 _CLAUSES = {"elif_clause", "else_clause"}
-_NOT_PLAIN = re.compile(r"[^\t\n -~]")
 _HEREDOC = re.compile(r"(?<!<)<<-?[ \t]*['\"\\]?(\w+)")
 _ARITHMETIC_WRITE = re.compile(r"[^=!]=(?!=)|\+\+|--")
 
@@ -51,17 +50,16 @@ class Step(Struct, frozen=True):
 
 class Outline:
     def __init__(self, text: str) -> None:
-        from tree_sitter import Parser
-
         self.steps: list[Step] = []
         self.substitution_ends: dict[int, int] = {}  # of `$(`, `${`, `<(` and backquotes, by where they start
         self.function_names: set[str] = set()
         self.passed_over: list[int] = []  # where the grammar lost its way
         self._text = text
         self._unsure_until = self._arithmetic_until = 0
-        # One byte for each character, so that the parser's offsets are ours.
-        tree = Parser(_bash()).parse(_NOT_PLAIN.sub("_", text).encode("ascii") + b"\n")
-        pending: list[Node | Step] = [tree.root_node]
+        root = syntax_tree(text)
+        if root is None:
+            self.passed_over.append(0)
+        pending: list[Node | Step] = [] if root is None else [root]
         depth = 0
         while pending and depth <= MAX_DEPTH:
             entry = pending.pop()
@@ -140,11 +138,3 @@ def _is_conditional_or_forked(parent: str, children: list[Node], index: int) -> 
     if parent in ("pipeline", "ERROR") or (parent in ("list", "heredoc_redirect") and index > 0):
         return True
     return index + 1 < len(children) and children[index + 1].type == "&"
-
-
-@cache
-def _bash() -> Language:
-    import tree_sitter_bash
-    from tree_sitter import Language
-
-    return Language(tree_sitter_bash.language())

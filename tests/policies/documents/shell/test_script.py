@@ -261,6 +261,12 @@ def test_limits(text, cause):
     )
 
 
+@pytest.mark.parametrize("unit", ["a|", "a |\n", ")", "a=("])
+def test_text_that_would_keep_the_grammar_busy_is_left_unread(unit):
+    parsed = parse(Source("launch.sh", "xpk " + unit * 5000))
+    assert (parsed.documents[0].data, [fault.kind for fault in parsed.faults]) == ([], ["unread"])
+
+
 FRAGMENTS = [*"'\"`\\$(){}<>|&;#=\n\r\0 é\udc80", "xpk ", "A=", "$A", "$(", "${", "<<E", "\nE\n", "if ", "fi", "eval "]
 
 
