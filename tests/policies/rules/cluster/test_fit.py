@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from chipgate.cluster.facts import ClusterFacts
+from chipgate.cluster.inventory import Inventory
 from tests.support.checking import check_files, check_objects, errors
 from tests.support.clusters import (
     COMPUTE_CLASS,
@@ -25,6 +26,7 @@ from tests.support.clusters import (
 from tests.support.manifests import (
     GPU,
     GPU_ACCELERATOR,
+    INSTANCE_TYPE,
     TPU,
     TPU_ACCELERATOR,
     TPU_TOPOLOGY,
@@ -137,6 +139,7 @@ def test_the_closest_pool_and_what_differs(manifest, cluster, difference, help, 
         (("In", "4", "5"), ("In", "4", "6"), "4 or 6"),
         (("In", "5"), ("In", *"abcdef"), "a, b, c, d, e or others"),
         (("NotIn", "4"), ("NotIn", "5"), "anything but 5"),
+        (("In", "${RANK}", "5"), ("In", "", "4"), '"" or 4'),
         (("Exists",), ("DoesNotExist",), "a node without it"),
         (("Gt", "4"), ("Gt", "5"), "more than 5"),
         (("Lt", "6"), ("Lt", "5"), "less than 5"),
@@ -149,6 +152,12 @@ def test_each_affinity_operator(meets, fails, wanted):
     assert fit(requiring(("rank", *fails)), cluster) == [("error", message)]
 
 
+@pytest.mark.parametrize(("expression", "wanted"), [(("Exists",), "any value"), (("In", "${RANK}"), "a placeholder")])
+def test_a_label_that_no_pool_has(expression, wanted):
+    message = f"{NO_POOL}pool l4, has no label rank, the job asks for {wanted}"
+    assert fit(requiring(("rank", *expression)), [gpu_node()]) == [("error", message)]
+
+
 def test_node_names_and_empty_terms():
     cluster = [gpu_node()]
     assert fit(requiring(("metadata.name", "In", "l4-0"), part="matchFields"), cluster) == []
@@ -157,6 +166,8 @@ def test_node_names_and_empty_terms():
     assert fit(pod(gpu_spec(nodeName="l4-9")), cluster) == [("error", other)]
     empty = f"{NO_POOL}pool l4, is not selected, since an empty affinity term matches no node"
     assert fit(requiring(), cluster) == [("error", empty)]
+    assert finding(requiring(), cluster)[2] == "remove the term, or add a pool that fits"
+    assert finding(pod(gpu_spec(nodeName="l4-9")), cluster)[2] == "add a pool that fits"
 
 
 @pytest.mark.parametrize(
@@ -196,6 +207,107 @@ def test_a_gpu_that_is_unhealthy_today_still_counts():
     target = gpu_node()
     target["status"]["allocatable"][GPU] = "0"
     assert fit(pod(gpu_spec()), [target]) == []
+
+
+def related(objects, cluster):
+    (found,) = [each for each in check_objects(objects, cluster=cluster).findings if each.rule == RULE]
+    return [(place.field, place.label) for place in found.related]
+
+
+def test_further_differences_are_labelled():
+    greedy = pod(gpu_spec(requests={"cpu": 9, "memory": "33Gi"}))
+    assert related(greedy, [gpu_node()]) == [("spec.containers[0].resources.requests.memory", "this differs too")]
+
+
+ON_G2 = {INSTANCE_TYPE: "g2-standard-24"}
+TEAM = {"app": "a"}
+
+
+@pytest.mark.parametrize(
+    ("spec", "closer", "further"),
+    [
+        pytest.param(gpu_spec(gpus=2), {}, {"gpu": "nvidia-tesla-t4", "gpus": 2}, id="model before count"),
+        pytest.param(
+            pod_spec(ON_G2, {GPU: 2}),
+            {"gpus": 2, "machine": "g2-standard-48"},
+            {"machine": "g2-standard-24"},
+            id="count before machine",
+        ),
+        pytest.param(
+            pod_spec(ON_G2 | TEAM, {GPU: 1}), {"machine": "g2-standard-24"}, {"labels": TEAM}, id="machine before label"
+        ),
+        pytest.param(
+            pod_spec({"zone": "a"}, {GPU: 1}),
+            {"labels": {"zone": "a"}, "taints": [taint("a")]},
+            {},
+            id="label before taint",
+        ),
+    ],
+)
+def test_the_weightier_need_picks_the_closest_pool(spec, closer, further):
+    cluster = [gpu_node("closer", **closer), gpu_node("further", **further)]
+    for nodes in cluster, cluster[::-1]:
+        assert finding(pod(spec), nodes)[1].startswith(f"{NO_POOL}pool closer,")
+
+
+def test_too_few_cpus_weigh_less_than_a_taint():
+    large = node("large", L4, {GPU: 1, "cpu": 64}, [taint("team")])
+    assert finding(pod(gpu_spec(requests={"cpu": 9})), [large, gpu_node()])[1].startswith(f"{NO_POOL}pool l4,")
+
+
+def test_the_affinity_term_that_differs_least_is_shown():
+    terms = affinity({"a": ["1"], "b": ["1"]}, {"c": ["1"]})
+    assert finding(pod(gpu_spec(affinity=terms)), [gpu_node()])[2] == "stop selecting c, or add a pool that fits"
+
+
+def test_a_taint_is_named_beside_too_few_gpus():
+    message = finding(pod(gpu_spec(gpus=2)), [gpu_node(taints=[taint("team", "")])])[1]
+    assert message.endswith("; it has the taint team:NoSchedule, which the job does not tolerate")
+
+
+@pytest.mark.parametrize("spec", [pod_spec(L4), pod_spec(None, {GPU: 1})])
+def test_giving_up_the_accelerator_is_never_advised(spec):
+    assert finding(pod(spec), [node("plain")])[2] == "add a pool that fits"
+
+
+@pytest.mark.parametrize(
+    ("offered", "shown"),
+    [("1Gi", "1Gi"), ("1023Mi", "1023Mi"), ("1536Ki", "1.5Mi"), ("1Mi", "1Mi"), ("1023Ki", "1047552 bytes")],
+)
+def test_memory_is_shown_in_a_unit_that_suits_it(offered, shown):
+    small = node("small", L4, {GPU: 1, "memory": offered})
+    advice = finding(pod(gpu_spec(requests={"memory": "2Gi"})), [small])[2]
+    assert advice == f"request at most {shown} of memory, or add a pool that fits"
+
+
+def test_a_cluster_without_nodes():
+    empty = ClusterFacts(nodes=Inventory.of([]), complete=True)
+    message = "no pool can hold this job: the cluster has no nodes"
+    assert finding(pod(gpu_spec()), empty) == ("error", message, "add a pool that fits", "")
+
+
+def test_groups_of_gpu_pods_are_counted():
+    groups, cluster = jobset(gpu_spec(), 2, 2), [gpu_node(gpus=3)]
+    assert finding(groups, cluster)[:3] == (
+        "warning",
+        "2 groups of 2 pods are 4 pods, but the pools that fit, such as pool l4, have room for 3 pods",
+        "ask for at most 1 group, or add pools",
+    )
+    assert related(groups, cluster) == [("spec.replicatedJobs[0].template.spec.parallelism", "pods in each group")]
+    assert related(jobset(gpu_spec(), None, 4), cluster) == []
+
+
+@pytest.mark.parametrize(
+    "manifest",
+    [
+        jobset(gpu_spec(), 2, 0),
+        jobset(gpu_spec(), "${PODS}", 2),
+        job(gpu_spec(gpus=0, tolerations=[{"operator": "Exists"}]), 2),
+        job(pod_spec(L4, tolerations=[{"operator": "Exists"}]), 2),
+    ],
+)
+def test_pods_that_cannot_be_counted_or_hold_no_gpu_need_no_room(manifest):
+    assert fit(manifest, [gpu_node()]) == []
 
 
 def test_hosts_and_slices_are_counted():
@@ -260,11 +372,25 @@ def test_what_is_out_of_sight_is_unchecked_unless_the_rest_settles_it():
     hidden = pod(gpu_spec(tolerations="${ALL}"))
     assert fit(hidden, [gpu_node(taints=[taint("team")])]) == [("unchecked", depends.format("team"))]
     assert severities(pod(gpu_spec("${GPU}")), tpu_pool()) == ["error"]
-    assert severities(pod(gpu_spec(image=None)), tpu_pool()) == ["unchecked"]
+    partial = "part of the pod is out of sight, so where it fits is not known"
+    assert fit(pod(gpu_spec(image=None)), tpu_pool()) == [("unchecked", partial)]
+    assert fit(pod(pod_spec({COMPUTE_CLASS: "fast"}, {GPU: 1}, image=None))) == []
+
+
+def test_doubt_is_about_the_pool_and_the_term_that_may_fit():
+    terms = affinity({"a": ["${A}"], NODE_POOL: ["gone"]}, {"b": ["${B}"]})
+    cluster = [node("plain"), gpu_node(labels={"a": "1", "b": "1"})]
+    reason = "whether pool l4 can hold it depends on b, which is not known"
+    assert fit(pod(gpu_spec(affinity=terms)), cluster) == [("unchecked", reason)]
 
 
 def test_another_scheduler_may_count_resources_itself():
-    assert severities(pod(gpu_spec(gpus=2, schedulerName="kai")), [gpu_node()]) == ["warning"]
+    for target in gpu_node(), node("bare", L4):
+        ((severity, message),) = fit(pod(gpu_spec(gpus=2, schedulerName="kai")), [target])
+        assert (severity, message.rpartition(" (")[2]) == (
+            "warning",
+            "its scheduler may count resources in another way)",
+        )
     assert severities(pod(gpu_spec("nvidia-tesla-t4", schedulerName="kai")), [gpu_node()]) == ["error"]
 
 
@@ -312,10 +438,45 @@ def test_a_compute_class_is_judged_by_its_priorities():
         "the closest choice offers 7.94 cpu on a node, the job asks for 8 cpu"
     )
     assert fit([compute_class(*priorities), user(cpu=8)]) == [("error", message)]
-    assert severities([compute_class(*priorities, whenUnsatisfiable="ScaleUpAnyway"), user(cpu=8)]) == ["warning"]
+    assert (
+        finding([compute_class(*priorities), user(cpu=8)], None)[2]
+        == "request at most 7.94 cpu, or add a choice that fits"
+    )
+    assert fit([compute_class(*priorities, whenUnsatisfiable="ScaleUpAnyway"), user(cpu=8)]) == [
+        ("warning", f"{message} (it may fall back to other nodes)")
+    ]
     assert fit([compute_class(*priorities, {"machineFamily": "g2"}), user(cpu=8)]) == []
     assert severities(user(), tpu_pool()) == ["unchecked"]
     assert severities(user(), [*tpu_pool(), compute_class(name="other")]) == ["error"]
+
+
+SMALL_CLASS = compute_class({"machineType": "g2-standard-8", "gpu": {"type": "nvidia-l4", "count": 1}})
+
+
+@pytest.mark.parametrize("name", ["Accelerator", "A3", "autopilot-spot", "gke-gpus", "${CLASS}"])
+def test_a_class_that_gke_may_bring_is_not_missed(name):
+    reason = "no pool can hold it now, but its ComputeClass may provide one"
+    assert fit(pod(pod_spec({COMPUTE_CLASS: name}, {GPU: 1})), [*tpu_pool(), SMALL_CLASS]) == [("unchecked", reason)]
+
+
+@pytest.mark.parametrize(
+    ("selector", "terms", "expected"),
+    [
+        (None, [{COMPUTE_CLASS: ["fast"]}], ["error"]),
+        (None, [{COMPUTE_CLASS: ["fast"]}, {NODE_POOL: ["large"]}], []),
+        ({COMPUTE_CLASS: "fast"}, [{COMPUTE_CLASS: ["fast"]}, {NODE_POOL: ["large"]}], ["error"]),
+    ],
+)
+def test_a_pod_is_bound_to_a_class_unless_a_term_leads_elsewhere(selector, terms, expected):
+    assert (
+        severities([SMALL_CLASS, pod(pod_spec(selector, {GPU: 1}, {"cpu": 9}, affinity=affinity(*terms)))]) == expected
+    )
+
+
+def test_a_class_in_another_folder_cannot_deny():
+    user = queued(pod(pod_spec({COMPUTE_CLASS: "fast"}, {GPU: 1}, {"cpu": 9})))
+    report = check_files({"jobs/pod.json": json.dumps(user), "classes/fast.json": json.dumps(SMALL_CLASS)})
+    assert [severity for severity, _ in said(report, RULE)] == ["warning"]
 
 
 def against(cluster, workload, name="cluster.yaml", job_name="job.yaml"):
