@@ -78,14 +78,14 @@ def growing(case):
     least, small, large = (check(build(count)) for count in (1, usual, 10 * usual))
     time = (large.seconds - least.seconds) / max(small.seconds - least.seconds, NOISE_SECONDS)
     memory = (large.megabytes - least.megabytes) / max(small.megabytes - least.megabytes, NOISE_MEGABYTES)
-    cells = (f"{usual:,}: {small}", f"{10 * usual:,}: {large}", f"{time:.0f}x", f"{memory:.0f}x")
+    cells = (least, f"{usual:,}: {small}", f"{10 * usual:,}: {large}")
     return cells, large.subjects > 0 and "input-limit" not in large.rules and max(time, memory) <= MOST_GROWTH
 
 
 TABLES = (
     (("Past a limit", "Cost", "Findings"), past, PAST_THE_LIMITS),
     (("Just inside the limits", "Cost", "Read"), within, AT_THE_LIMITS),
-    (("Input", "Large", "Ten times that", "Time grows", "Memory grows"), growing, GROWING),
+    (("Input", "One", "Large", "Ten times that"), growing, GROWING),
 )
 
 

@@ -35,7 +35,15 @@ def fuzz(name, seconds, folder):
         "print_final_stats": 1,
     }
     arguments = [name, str(corpus), *(f"-{flag}={value}" for flag, value in flags.items())]
-    atheris.Setup(arguments, lambda raw: check(raw.decode("utf-8", "surrogateescape")))
+
+    def try_one(raw):
+        try:
+            check(raw.decode("utf-8", "surrogateescape"))
+        except Exception:
+            (folder / "found-error").write_bytes(raw)  # libFuzzer keeps only inputs that time out or crash Python
+            raise
+
+    atheris.Setup(arguments, try_one)
     atheris.Fuzz()
 
 
