@@ -40,7 +40,7 @@ _TYPE_NAMES = {dict: "a mapping", list: "a list", str: "text", bool: "a boolean"
 _LARGEST_INTEGER = 2**63
 
 
-class Node(Struct, frozen=True, eq=False):
+class Node(Struct, frozen=True, eq=False, gc=False):  # a document holds no node, so none is ever in a cycle
     """One place in a document. Its data is None where nothing, or null, is written."""
 
     data: Any
@@ -105,7 +105,7 @@ class Node(Struct, frozen=True, eq=False):
         data = self.data
         if type(data) is dict:
             document = self.document
-            return {str(key): Node(entry, document, self, key) for key, entry in data.items()}
+            return {key: Node(entry, document, self, key) for key, entry in data.items()}
         if data is not None:
             self._expect("a mapping")
         return {}
@@ -201,7 +201,7 @@ class Node(Struct, frozen=True, eq=False):
         self.refuse(f"must be {expected}, but is {found}")
 
 
-class Value(Struct, Generic[T_co], frozen=True):
+class Value(Struct, Generic[T_co], frozen=True, gc=False):
     """What a reader found, and where. `value` is None exactly when the state is absent or unknown."""
 
     value: T_co | None

@@ -127,19 +127,17 @@ def read_document(document: Document, reading: Reading) -> list[Subject]:
 
 def type_faults(document: Document, subjects: list[Subject]) -> list[Subject]:
     """The fields of the wrong type that reading met. A document with no accelerator in it is none of our business."""
-    documents = dict.fromkeys((document, *(other for subject in subjects for other in subject.also_from)))
+    documents = [document] if document.type_faults else []
+    for subject in subjects:
+        documents += subject.also_from
+    if not documents:
+        return []
     return [
         _type_fault(Node.root(faulty).follow(route), reason, subjects)
-        for faulty in documents
-        if faulty.type_faults and (subjects or mentions_accelerators(_searchable(faulty.data)))
+        for faulty in dict.fromkeys(documents)
+        if faulty.type_faults and (subjects or mentions_accelerators(repr(faulty.data)))
         for route, reason in list(faulty.type_faults.items())
     ]
-
-
-def _searchable(data: Any) -> str:
-    """In lower case as well, for `google.com/TPU`."""
-    text = repr(data)
-    return text + text.lower()
 
 
 def _type_fault(at: Node, reason: str, subjects: list[Subject]) -> InputFault:

@@ -16,6 +16,8 @@ from chipgate.values.quantity import Quantity
 Role = Literal["main", "sidecar", "init"]
 Amounts = dict[str, Value[Quantity]]
 
+_MAPPING_OR_NONE = (dict, type(None))
+
 
 class Resources(Struct, frozen=True):
     """One container's `resources`."""
@@ -69,7 +71,7 @@ def read_resources(at: Node, role: Role, container: Node) -> Resources:
     limited = _amounts(limits)
     requested = _amounts(requests) if requests.data is not None else {}
     amounts = limited | requested
-    accelerators = []
+    accelerators, hidden = [], not (type(limits.data) in _MAPPING_OR_NONE and type(requests.data) in _MAPPING_OR_NONE)
     for name in amounts:
         if name in (TPU_RESOURCE, GPU_RESOURCE) or name.startswith(MIG_RESOURCE_PREFIX):
             request = Request(
@@ -79,8 +81,9 @@ def read_resources(at: Node, role: Role, container: Node) -> Resources:
             amounts[name] = request.amount
         elif name not in ("cpu", "memory"):
             check_resource_name(name, amounts[name].at)
+            hidden = hidden or is_stand_in(name)
     claims = tuple(claim["name"].text() for claim in at["claims"].elements()) if "claims" in at.possible_keys else ()
-    return Resources(container, role, amounts, tuple(accelerators), claims, hides_keys(limits) or hides_keys(requests))
+    return Resources(container, role, amounts, tuple(accelerators), claims, hidden)
 
 
 def read_container(resources: Resources, mounted: tuple[Value[str], ...]) -> Container:
@@ -144,12 +147,16 @@ def _larger(first: Value[Quantity] | None, second: Value[Quantity]) -> Value[Qua
 
 
 def _amounts(written: Node) -> Amounts:
-    return {name: amount.quantity() for name, amount in written.entries().items() if amount.data is not None}
+    amounts = {}
+    for name, amount in written.entries().items():
+        if amount.data is not None:
+            amounts[name] = amount.quantity()
+    return amounts
 
 
 def _lacking(amounts: Node, name: str) -> Value[Quantity]:
     at = amounts[name]
-    return at.unknown() if hides_keys(amounts) else at.quantity()
+    return at.unknown() if amounts.data and hides_keys(amounts) else at.quantity()
 
 
 def _mount_paths(mounts: Node) -> tuple[Value[str], ...]:

@@ -15,11 +15,8 @@ from chipgate.subjects.workload import TPU_RESOURCE, Shorthand
 ANNOTATION = "chipgate/tpu"
 
 
-def expand(job: Node, namespace: str, catalog: Catalog) -> tuple[Node, Shorthand | None]:
-    """`job`, which has `metadata` and a Job's `spec`, as it is once its shorthand is written out."""
-    name = _annotation(job)
-    if name is None:
-        return job, None
+def expand(job: Node, name: Value[str], namespace: str, catalog: Catalog) -> tuple[Node, Shorthand]:
+    """`job`, which has `metadata` and a Job's `spec`, as it is once the shorthand `name` is written out."""
     if name.value is None:
         return job.as_fragment(), Shorthand(name=name)
     wanted = catalog.tpus.named(name.value)
@@ -55,8 +52,8 @@ def expand(job: Node, namespace: str, catalog: Catalog) -> tuple[Node, Shorthand
     return _applied(job, fix), Shorthand(name=name, expansion=fix)
 
 
-def _annotation(job: Node) -> Value[str] | None:
-    for holder in (job, job["spec"]["template"]):
+def annotation_of(job: Node, template: Node) -> Value[str] | None:
+    for holder in (job, template):
         if "metadata" in holder.possible_keys:
             annotations = holder["metadata"]["annotations"]
             if type(annotations.data) is dict and annotations.data.get(ANNOTATION) is not None:

@@ -9,7 +9,7 @@ from chipgate.readers.kubernetes.containers import hides_keys
 from chipgate.readers.kubernetes.counting import running, times
 from chipgate.readers.kubernetes.owner import Kind, Owner, queue_of
 from chipgate.readers.kubernetes.pods import read_template
-from chipgate.readers.kubernetes.shorthand import expand
+from chipgate.readers.kubernetes.shorthand import annotation_of, expand
 from chipgate.subjects.workload import Count, Layout, Workload
 
 _EXCLUSIVE_TOPOLOGY = "alpha.jobset.sigs.k8s.io/exclusive-topology"
@@ -26,9 +26,9 @@ def _cron_job(owner: Owner) -> Iterator[Workload]:
 
 
 def _job_set(owner: Owner) -> Iterator[Workload]:
-    replicated_jobs = owner.spec["replicatedJobs"].elements()
-    has_network = "network" in owner.spec.possible_keys
-    own_dns = has_network and owner.spec["network"]["enableDNSHostnames"].boolean().value is False
+    spec = owner.spec
+    replicated_jobs = spec["replicatedJobs"].elements()
+    own_dns = "network" in spec.possible_keys and spec["network"]["enableDNSHostnames"].boolean().value is False
     shared = _exclusive(owner.at)
     for replicated in replicated_jobs:
         job = replicated["template"]
@@ -45,12 +45,16 @@ def _job_set(owner: Owner) -> Iterator[Workload]:
 
 def _read_job(owner: Owner, job: Node, setting: Layout, default_mode: str, group: str = "") -> Iterator[Workload]:
     """`setting` is the part of the layout that the object around the Job decides."""
-    job, shorthand = expand(job, owner.namespace, owner.catalog)
-    template = read_template(job["spec"]["template"], owner.namespace, wanted=shorthand is not None)
+    spec, shorthand = job["spec"], None
+    template_at = spec["template"]
+    if name := annotation_of(job, template_at):
+        job, shorthand = expand(job, name, owner.namespace, owner.catalog)
+        spec, template_at = job["spec"], job["spec"]["template"]
+    template = read_template(template_at, owner.namespace, wanted=shorthand is not None)
     if template is None:
         return
-    # A fragment's counts may be elsewhere too.
-    spec = (job.as_fragment() if template.pod.at.document.partial else job)["spec"]
+    if template.pod.at.document.partial:  # a fragment's counts may be elsewhere too
+        spec = spec.as_fragment()
     parallelism = spec["parallelism"].integer(1)
     completions = spec["completions"].integer(1 if parallelism.state == "defaulted" else None)
     pods = _at_once(parallelism, completions)
@@ -72,7 +76,7 @@ def _alone(job: Node) -> Layout:
 
 def _at_once(parallelism: Value[int], completions: Value[int]) -> Value[int]:
     """The Job controller never runs more pods than there are completions."""
-    if parallelism.value is None or not completions.given:
+    if parallelism.value is None or parallelism.value == completions.value or not completions.given:
         return parallelism
     return completions if completions.value is None or completions.value < parallelism.value else parallelism
 
