@@ -82,6 +82,7 @@ class Shorthand(Struct, frozen=True, kw_only=True):
     name: Value[str]
     understood: bool = True
     conflicts: tuple[tuple[Node, str | int], ...] = ()  # a written field, and what the shorthand needs there
+    which_container: Node | None = None  # the pod's containers, where there are several and none asks for TPUs
     expansion: Fix | None = None  # None once everything is written out
 
 
