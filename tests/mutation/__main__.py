@@ -25,6 +25,7 @@ ROOT = Path(__file__).resolve().parents[2]
 PACKAGE = ROOT / "policies/chipgate"
 TESTS = ROOT / "tests/policies"
 FOLDERS = ("rules", "values")
+TEST_FOLDERS = (*FOLDERS, "field")
 OUTCOMES = ("killed", "timed out", "survived", "untested")
 REQUIRED = 0.9
 CPU_SECONDS = 5  # for one test
@@ -58,7 +59,9 @@ class MutationRun:
 
     def pytest_runtestloop(self, session):
         for path in self.paths:
-            module = import_module(".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts))
+            module = import_module(
+                ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__")
+            )
             assert Path(module.__file__) == path, f"another copy of chipgate is imported: {module.__file__}"
         self.caches = [each for each in gc.get_objects() if _is_cache_of_mutated_code(each)]
         for test in session.items:
@@ -155,7 +158,7 @@ def main(arguments):
     sys.path.insert(0, str(PACKAGE.parent))
     options = ["-q", "--capture=no", "-p", "no:cacheprovider", "-p", "no:hypothesispytest", "-p", "no:logging"]
     options += ["-Wignore::pytest.PytestAssertRewriteWarning", f"--ignore={TESTS / 'rules/test_every_rule.py'}"]
-    if pytest.main([*options, *(str(TESTS / folder) for folder in FOLDERS)], plugins=[run]) or not run.counts:
+    if pytest.main([*options, *(str(TESTS / folder) for folder in TEST_FOLDERS)], plugins=[run]) or not run.counts:
         return "No mutant was tried: the tests must pass, and the files must hold functions."
     total = sum(run.counts.values(), Counter())
     print(f"{'':14}", *(f"{outcome:>9}" for outcome in OUTCOMES))

@@ -242,3 +242,10 @@ def test_what_is_unchecked():
         "-m: tpu7x needs GKE 1.34.3-gke.1318000 or later, and - may be older or newer"
     ]
     assert unchecked(pod(gpu_spec("nvidia-l4")), RULE) == []
+
+
+def test_a_feature_that_a_generation_never_gets():
+    assert said(node_pool("ct4p-hightpu-4t", "--flex-start"), gke_version="1.36") == [
+        "error gke-min-version at --flex-start: no GKE version offers flex-start on v4",
+        "help: leave flex-start out, or choose a newer TPU",
+    ]

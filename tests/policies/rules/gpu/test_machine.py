@@ -6,7 +6,7 @@ from chipgate.fixes import fixed
 from chipgate.rules.gpu.machine import machine as machine_rule
 from tests.support import gpu_oracle as oracle
 from tests.support.blueprints import blueprint, module
-from tests.support.checking import check_text, fired
+from tests.support.checking import check_files, check_text, fired
 from tests.support.gpu_checks import (
     COUNT,
     Said,
@@ -18,7 +18,7 @@ from tests.support.gpu_checks import (
     said,
     severities,
 )
-from tests.support.manifests import GPU, GPU_ACCELERATOR, INSTANCE_TYPE
+from tests.support.manifests import GPU, GPU_ACCELERATOR, INSTANCE_TYPE, TPU_ACCELERATOR
 
 RULE = "gpu-machine"
 ASKED = ((GPU_ACCELERATOR, "the GPU is asked for here"),)
@@ -287,3 +287,60 @@ def test_a_machine_is_offered_for_one_gpu_where_no_count_is_given():
 def test_a_machine_type_that_is_only_the_default_warns():
     pool = module("pool", guest_accelerator=[{"type": oracle.L4, "count": 1}])
     assert fired(check_text(blueprint(pool))) == {(RULE, "warning")}
+
+
+@pytest.mark.parametrize(
+    ("given", "at", "host", "wanted"),
+    [
+        (gpu_pod(None, 1, "ct6e-standard-4t"), GPU, (INSTANCE_TYPE, "ct6e-standard-4t"), "one"),
+        (
+            gpu_pod(oracle.L4, 1, selector={TPU_ACCELERATOR: "tpu7x"}),
+            GPU_ACCELERATOR,
+            (TPU_ACCELERATOR, "tpu7x"),
+            oracle.L4,
+        ),
+    ],
+)
+def test_a_gpu_on_a_tpu_host(given, at, host, wanted):
+    message = f"{host[1]} is a TPU host and has no GPU, but {wanted} is asked for"
+    advice = "ask for google.com/tpu alone, or choose machines with GPUs"
+    assert said(RULE, given) == [Said("error", at, message, advice, None, ((host[0], "the TPU is chosen here"),))]
+
+
+@pytest.mark.parametrize(
+    ("pool", "at", "name"),
+    [
+        (planned_pool("g2-standard-4", "nvidia-l4\u200b"), "type", oracle.L4),
+        (planned_pool("g2-standard-4\u200b"), "machine_type", "g2-standard-4"),
+    ],
+)
+def test_a_known_name_with_a_stray_character(pool, at, name):
+    message = f"the name {name} is written with a zero width space (U+200B), so it matches nothing"
+    assert said(RULE, pool) == [Said("error", at, message, f"write {name}", None)]
+
+
+@pytest.mark.parametrize(
+    ("gpu", "expected"),
+    [
+        ("L4:2", []),
+        (
+            "H100:1",
+            [("fleets[0]", "the run asks for H100, but its fleets have only L4", "ask for L4, or name another fleet")],
+        ),
+        (
+            "3",
+            [
+                (
+                    "resources.gpu",
+                    "the run asks for 3 GPUs, but its fleets' machines have at most 2",
+                    "ask for at most 2, or name another fleet",
+                )
+            ],
+        ),
+    ],
+)
+def test_a_run_against_a_fleet_on_any_cloud(gpu, expected):
+    fleet = "type: fleet\nname: lab\nnodes: 1\nresources: {gpu: 'L4:2'}\n"
+    task = f"type: task\ncommands: [train]\nfleets: [lab]\nresources: {{gpu: '{gpu}'}}\n"
+    found = check_files({"fleet.dstack.yml": fleet, "task.dstack.yml": task}).findings
+    assert [(finding.field, finding.message, finding.help) for finding in found if finding.rule == RULE] == expected

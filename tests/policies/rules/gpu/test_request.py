@@ -295,3 +295,34 @@ def test_a_node_selected_to_have_one_gpu_holds_one():
 )
 def test_the_machine_of_a_node_pool_is_not_held_against_a_pod(pod):
     assert on_nodes(request_rule, pod, machine_type="g2-standard-24") == []
+
+
+@pytest.mark.parametrize(
+    ("label", "title", "severity", "advice"),
+    [
+        (oracle.A100, "A100 40GB", "warning", "use 1g.5gb, 2g.10gb, 3g.20gb or 7g.40gb"),
+        (oracle.L4, "L4", "error", "the L4 cannot be partitioned"),
+    ],
+)
+def test_a_mig_resource_that_the_gpu_lacks(label, title, severity, advice):
+    resource = "nvidia.com/mig-1g.6gb"
+    chosen = ((GPU_ACCELERATOR, f"the {title} is chosen here"),)
+    assert said(RULE, gpu_pod(label, resources={"limits": {GPU: 0, resource: 1}})) == [
+        Said(severity, resource, f"the {title} has no MIG size 1g.6gb", advice, "no such size", chosen)
+    ]
+
+
+@pytest.mark.parametrize(("size", "amount"), [("1g.10gb.me", 1), ("1c.3g.20gb", 1), ("1g.6gb", 0)])
+def test_only_the_memory_of_a_mig_resource_is_compared(size, amount):
+    assert said(RULE, gpu_pod(oracle.A100, resources={"limits": {f"nvidia.com/mig-{size}": amount}})) == []
+
+
+def test_more_gpus_than_a_machine_has_on_any_cloud():
+    [finding] = said(RULE, dstack_task("H100:80"))
+    assert finding[:4] == (
+        "error",
+        "gpu",
+        "80 x H100 are asked for on one machine, and none has more than 16",
+        "the count is for each node; if 80 is the memory, write 80GB",
+    )
+    assert said(RULE, dstack_task("H100:16")) == []

@@ -153,3 +153,18 @@ def test_a_label_in_a_compute_class_is_fixed_there_and_not_in_its_pods():
     offer = compute_class({"tpu": {"type": "ct6e-standard-4t", "topology": "2x2", "count": 4}})
     found = check([offer, pod(pod_spec({"cloud.google.com/compute-class": "tpus"}, {TPU: 4}))]).findings
     assert {finding.subject for finding in found if finding.fix} == {"ComputeClass/tpus"}
+
+
+def test_the_cloud_tpu_api_has_one_spelling():
+    assert said(tpu_vm("v5e-8")) == [
+        "warning tpu-accelerator-valid at --accelerator-type: the Cloud TPU API spells v5e as v5litepod",
+        "help: write v5litepod-8",
+    ]
+
+
+def test_a_known_machine_type_with_a_stray_character():
+    assert said(node_pool("ct6e-standard-4t\u200b")) == [
+        "error tpu-accelerator-valid at --machine-type: the name ct6e-standard-4t is written with a zero width space "
+        "(U+200B), so it matches nothing",
+        "help: write ct6e-standard-4t",
+    ]
