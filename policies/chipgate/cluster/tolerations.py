@@ -10,7 +10,8 @@ from chipgate.subjects.labels import COMPUTE_CLASS
 from chipgate.subjects.pod import Pod, Toleration, selected_values
 from chipgate.subjects.workload import GPU_RESOURCE
 
-# GKE tolerates these for a pod that selects the label of the same name.
+# GKE tolerates these for a pod that selects the label of the same name:
+# https://docs.cloud.google.com/kubernetes-engine/docs/how-to/prepare-arm-workloads-for-deployment
 _EARNED_BY_SELECTING = (COMPUTE_CLASS, "kubernetes.io/arch")
 # A RuntimeClass or a provisioning request brings the toleration for these.
 _TOLERATED_OUT_OF_SIGHT = ("sandbox.gke.io/runtime", "cloud.google.com/gke-queued")

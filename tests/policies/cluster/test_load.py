@@ -10,7 +10,17 @@ import chipgate
 from chipgate.catalog import Catalog
 from chipgate.cluster.load import load_cluster
 from tests.support.checking import check_objects, errors, without_crashes, write_files
-from tests.support.clusters import blueprint, cluster_queue, flavor, gpu_node, local_queue, node, queued, v6e_settings
+from tests.support.clusters import (
+    blueprint,
+    cluster_queue,
+    flavor,
+    gpu_node,
+    local_queue,
+    node,
+    queued,
+    taint,
+    v6e_settings,
+)
 from tests.support.manifests import GPU, gpu_spec, job, pod, tpu_spec
 
 CATALOG = Catalog()
@@ -19,6 +29,20 @@ EXAMPLES = Path(__file__).parents[3] / "examples" / "cluster"
 
 def node_count(source):
     return load_cluster(source, CATALOG).nodes.everyone.bit_count()
+
+
+@pytest.mark.parametrize(
+    ("key", "denied"),
+    [
+        ("cloud.google.com/maintenance-window-started", set()),
+        ("cloud.google.com/impending-node-termination", set()),
+        ("node.gke.io/balloon-pod-resize", set()),
+        ("NodeWithImpairedVolumes", set()),
+        ("example.com/reserved", {"cluster-fit"}),
+    ],
+)
+def test_a_transient_taint_keeps_no_job_away(key, denied):
+    assert errors(check_objects(pod(gpu_spec()), cluster=gpu_node(taints=[taint(key)]))) == denied
 
 
 def test_nodes_in_every_form(tmp_path):

@@ -12,8 +12,9 @@ from chipgate.values.gke_version import parse_gke_version
 from chipgate.values.nvidia_versions import parse_driver
 from chipgate.values.quantity import Quantity, parse_quantity
 
-# Taints that tell of a node's state today, and not of what its pool is for.
-_PASSING_TAINTS = (
+# Taints that tell of a node's state today, and not of what its pool is for. Most are those that
+# kubernetes/autoscaler sets aside in cluster-autoscaler/utils/taints/taints.go.
+_TRANSIENT_TAINTS = (
     "node.kubernetes.io/",
     "node.cloudprovider.kubernetes.io/",
     "node.cilium.io/",
@@ -23,7 +24,9 @@ _PASSING_TAINTS = (
     "ignore-taint.cluster-autoscaler.kubernetes.io/",
     "ToBeDeletedByClusterAutoscaler",
     "cloud.google.com/impending-node-termination",
-    "cloud.google.com/active-node-maintenance",
+    "cloud.google.com/maintenance-window-started",
+    "node.gke.io/balloon-pod-resize",
+    "NodeWithImpairedVolumes",
     "karpenter.sh/",
 )
 _DRIVER_ANNOTATION = "cloud.google.com/cuda.driver-version.full"
@@ -77,7 +80,7 @@ def _resources(status: dict[str, Any]) -> tuple[dict[str, Quantity], bool]:
 def _taints(listed: Any) -> list[Taint]:
     entries = [entry for entry in listed if isinstance(entry, dict)] if isinstance(listed, list) else []
     taints = (Taint(*(_label_text(entry.get(field)) for field in ("key", "value", "effect"))) for entry in entries)
-    return [taint for taint in taints if not taint.key.startswith(_PASSING_TAINTS)]
+    return [taint for taint in taints if not taint.key.startswith(_TRANSIENT_TAINTS)]
 
 
 def _supply(labels: dict[str, str], annotations: dict[str, Any], info: dict[str, Any]) -> Supply:
