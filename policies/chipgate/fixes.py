@@ -27,20 +27,27 @@ class Fix(Struct, frozen=True):
 
 
 def with_value(data: Any, route: Route, value: Any) -> Any:
-    """A copy of `data` with `route` set. Only the collections along the route are copied."""
-    if not route:
-        return value
-    step, rest = route[0], route[1:]
-    if isinstance(step, int) and isinstance(data, list):
-        return [*data[:step], with_value(data[step], rest, value), *data[step + 1 :]]
+    return with_values(data, [(route, value)])
+
+
+def with_values(data: Any, edits: Iterable[tuple[Route, Any]]) -> Any:
+    """A copy of `data` with each route set, in order. Only the collections along the routes are copied, once each."""
+    below: dict[Any, list[tuple[Route, Any]]] = {}
+    for route, value in edits:
+        if route:
+            below.setdefault(route[0], []).append((route[1:], value))
+        else:
+            data, below = value, {}
+    if not below:
+        return data
+    if isinstance(data, list) and all(isinstance(step, int) for step in below):
+        return [with_values(each, below[index]) if index in below else each for index, each in enumerate(data)]
     mapping = data if isinstance(data, dict) else {}
-    return {**mapping, step: with_value(mapping.get(step), rest, value)}
+    return mapping | {step: with_values(mapping.get(step), its_edits) for step, its_edits in below.items()}
 
 
-def fixed(data: Any, fix: Fix) -> Any:
-    for edit in fix.edits:
-        data = with_value(data, edit.at.route, edit.value)
-    return data
+def fixed(data: Any, *fixes: Fix) -> Any:
+    return with_values(data, ((edit.at.route, edit.value) for fix in fixes for edit in fix.edits))
 
 
 def compatible(fixes: Iterable[Fix]) -> list[Fix]:

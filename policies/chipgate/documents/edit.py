@@ -11,7 +11,7 @@ from chipgate.documents.document import CannotEditError, Document, Route, Splice
 from chipgate.documents.parse import parse
 from chipgate.documents.source import Source
 from chipgate.documents.text_document import TextDocument
-from chipgate.fixes import with_value
+from chipgate.fixes import with_values
 
 _Edits = Sequence[tuple[Route, Any]]
 
@@ -44,8 +44,7 @@ def verified_splices(document: Document, edits: _Edits) -> list[Splice]:
         now, edits = _independent(current, edits)
         splices = [splice for route, value in now for splice in current.splices(route, value)]
         current = _read_again(document, edited(current.source, splices))
-        for route, value in now:
-            wanted = with_value(wanted, route, value)
+        wanted = with_values(wanted, now)
     # Compared as JSON, since to Python 1 equals true and NaN differs from itself.
     if msgspec.json.encode(current.data, order="sorted") != msgspec.json.encode(wanted, order="sorted"):
         raise CannotEditError("the edit would change other values too")

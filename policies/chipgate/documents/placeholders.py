@@ -3,13 +3,16 @@
 import re
 from functools import lru_cache
 
-# ${VAR}, $VAR, $(VAR), {{ x }}, {% x %}, %{ x }, <X>, __X__, @X@, %X%, ((x)) and [[ x ]]
+# ${VAR}, $VAR, $(VAR), {{ x }}, {% x %}, %{ x }, <X>, <%= x %>, << x >>, __X__, @X@, %X%, ((x)) and [[ x ]]
 _MARKED = re.compile(
-    r"\$[{(A-Za-z_]|\{\{|\{%|%\{|<[A-Za-z_][^<>\n]{0,80}>|__[A-Za-z]\w{0,80}__"
+    r"\$[{(A-Za-z_]|\{\{|\{%|%\{|<%|<< ?[\w.]{1,80} ?>>|<[A-Za-z_][^<>\n]{0,80}>|__[A-Za-z]\w{0,80}__"
     r"|@[A-Z_]{2,80}@|%[A-Z_]{2,80}%|^\(\(|\[\[ ?\.?[A-Za-z]"
 )
 DOUBLE_BRACKETS = r"\[\[\ ?\.?[A-Za-z][^\[\],\n]{0,80}+\]\]"
-_CAPITALS = re.compile(r"[A-Z][A-Z_-]+|[A-Z][A-Z0-9]*_[A-Z0-9_]+|\{\w+\}|\[[A-Z_-]+\]|\.\.\.|\?+")
+# Whole values: NODE_COUNT, TOPOLOGY1, {args.x}, [X], $1, %(x)s, @x@, ... and ???
+_STAND_IN = re.compile(
+    r"[A-Z][A-Z_-]+|[A-Z][A-Z0-9]*_[A-Z0-9_]+|[A-Z]{6,}\d|\{[\w.]+\}|\[[A-Z_-]+\]|\$\d|%\(\w+\)[sd]|@\w+@|\.\.\.|\?+"
+)
 _SHORT = 256  # longer text is no name, and is not worth remembering
 
 
@@ -29,4 +32,4 @@ def _short_has_placeholder(text: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def _short_is_stand_in(text: str) -> bool:
-    return _MARKED.search(text) is not None or _CAPITALS.fullmatch(text) is not None
+    return _MARKED.search(text) is not None or _STAND_IN.fullmatch(text) is not None

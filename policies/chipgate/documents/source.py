@@ -59,6 +59,8 @@ class Source:
         text = self.text
         if "\r" in text:
             text = re.sub(r"\r(?!\n)", "\n", text)
+        if "}#" in text:  # Azure's token, which YAML would take for a comment and so for an absent value
+            text = re.sub(r"(?<=[:-] )#(\{[\w.-]+\}#)", r"$\1", text)
         if "\ufeff" in text:
             text = re.sub("^\ufeff", "\n", re.sub("(\r?\n)\ufeff", r" \1", text))
         return text

@@ -149,7 +149,7 @@ class _Builder:
         """`{chips}` is a mapping to YAML, but whoever writes it means a placeholder."""
         (key,) = mapping
         field = f"{{{key}}}"
-        return field if key.isidentifier() and self._text.startswith(field, index) else mapping
+        return field if key.replace(".", "_").isidentifier() and self._text.startswith(field, index) else mapping
 
     def _merge(self, mapping: dict[str, Any], merged: Any, index: int) -> None:
         others = merged if type(merged) is list else [merged]

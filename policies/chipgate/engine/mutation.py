@@ -19,7 +19,6 @@ def safe_fixes(checker: Checker, obj: Any, namespace: str | None = None) -> list
         fixes = compatible(finding.fix for finding in findings if finding.fix and finding.fix.safe)
         if not fixes:
             break
-        for fix in fixes:
-            obj = fixed(obj, fix)
+        obj = fixed(obj, *fixes)
         applied += fixes
     return applied

@@ -68,7 +68,7 @@ def _is_bare_metal(data: dict[str, Any]) -> bool:
 FORMATS = (
     Format(
         "kubernetes.objects",
-        lambda data: "kind" in data and "apiVersion" in data,
+        lambda data: "kind" in data and ("apiVersion" in data or ("metadata" in data and "spec" in data)),
         (
             "google.com/",
             "nvidia.com/",
@@ -135,9 +135,15 @@ def type_faults(document: Document, subjects: list[Subject]) -> list[Subject]:
     return [
         _type_fault(Node.root(faulty).follow(route), reason, subjects)
         for faulty in dict.fromkeys(documents)
-        if faulty.type_faults and (subjects or mentions_accelerators(repr(faulty.data)))
+        if faulty.type_faults and (subjects or mentions_accelerators(_searchable(faulty.data)))
         for route, reason in list(faulty.type_faults.items())
     ]
+
+
+def _searchable(data: Any) -> str:
+    """In lower case as well, for `google.com/TPU`."""
+    text = repr(data)
+    return text + text.lower()
 
 
 def _type_fault(at: Node, reason: str, subjects: list[Subject]) -> InputFault:

@@ -11,7 +11,17 @@ from chipgate.engine.checker import Checker
 from chipgate.engine.mutation import safe_fixes
 from chipgate.fixes import fixed
 from tests.support.checking import check_objects, errors, fired
-from tests.support.manifests import INSTANCE_TYPE, TPU, TPU_ACCELERATOR, TPU_TOPOLOGY, job, jobset, pod_spec, tpu_spec
+from tests.support.manifests import (
+    INSTANCE_TYPE,
+    TPU,
+    TPU_ACCELERATOR,
+    TPU_TOPOLOGY,
+    container,
+    job,
+    jobset,
+    pod_spec,
+    tpu_spec,
+)
 from tests.support.variations import routes, value_at
 
 CHECKER = Checker(Policy())
@@ -96,3 +106,10 @@ def test_a_shorthand_that_conflicts_or_names_nothing_is_denied_and_not_expanded(
 
 def test_admission_denies_a_shorthand_that_was_not_expanded():
     assert errors(Checker(Policy(), admission=True).check_object(with_shorthand("v6e-32"))) == {"tpu-shorthand"}
+
+
+def test_of_several_containers_the_shorthand_guesses_none():
+    written = with_shorthand("v6e-1", {"containers": [container(name="logger"), container()]})
+    assert (errors(check_objects(written)), mutated(written)) == ({"tpu-shorthand"}, written)
+    written = with_shorthand("v6e-1", {"containers": [container(name="logger"), container({TPU: 1})]})
+    assert check_objects(mutated(written)).findings == []

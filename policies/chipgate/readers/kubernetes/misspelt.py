@@ -48,6 +48,9 @@ def refuses_kind(obj: Node, group: str, kind: str, known: Iterable[tuple[str, st
     """Whether this is a kind that we read, in another letter case or with a stray character."""
     typed = _bare(group), _bare(kind).rstrip(".")
     for known_group, known_kind in known:
+        if not group and kind == known_kind and known_group in ("apps", "batch"):
+            obj["apiVersion"].refuse(f"has no {kind}; write {known_group}/v1")
+            return True
         if typed == (known_group, known_kind.lower()):
             field, text, meant = (
                 ("kind", kind, known_kind) if kind != known_kind else ("apiVersion", group, known_group)

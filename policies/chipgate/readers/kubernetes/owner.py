@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from chipgate.catalog import Catalog
 from chipgate.documents.node import Node
@@ -29,11 +30,24 @@ class Owner(Struct, frozen=True):
     queue: Reference | None
 
     @classmethod
-    def of(cls, obj: Node, reading: Reading) -> Owner:
+    def of(cls, obj: Node, reading: Reading, kind: str) -> Owner:
         metadata = obj["metadata"]
         name = _verbatim(metadata["name"]) or _verbatim(metadata["generateName"])
         namespace = _verbatim(metadata["namespace"]) or reading.namespace or "default"
-        return cls(obj, obj.data["kind"], name, namespace, reading.catalog, queue_of(metadata, namespace))
+        owner = cls(obj, kind, name, namespace, reading.catalog, queue_of(metadata, namespace))
+        if owner.queue is None and "ownerReferences" in metadata.possible_keys and owner.waits_with_its_controller:
+            return replace(owner, queue=Reference(None, metadata["ownerReferences"]))
+        return owner
+
+    @property
+    def has_controller(self) -> bool:
+        owners = self.at["metadata"]["ownerReferences"].elements()
+        return any(owner["controller"].boolean().value for owner in owners)
+
+    @property
+    def waits_with_its_controller(self) -> bool:
+        """Kueue labels only the topmost object, and gives its children their selectors when it admits that."""
+        return self.has_controller and self.spec["suspend"].boolean().value is True
 
     @property
     def spec(self) -> Node:

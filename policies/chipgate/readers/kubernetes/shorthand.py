@@ -7,10 +7,11 @@ from typing import Any
 from chipgate.catalog import Catalog
 from chipgate.documents.document import DocumentView
 from chipgate.documents.node import Node, Value
-from chipgate.fixes import Edit, Fix, with_value
-from chipgate.readers.kubernetes.pods import Template, read_template
+from chipgate.fixes import Edit, Fix, with_values
+from chipgate.readers.kubernetes.pods import read_template
 from chipgate.subjects.labels import TPU_ACCELERATOR, TPU_TOPOLOGY
-from chipgate.subjects.workload import TPU_RESOURCE, Shorthand
+from chipgate.subjects.workload import TPU_RESOURCE, Container, Shorthand
+from chipgate.values.quantity import Quantity
 
 ANNOTATION = "chipgate/tpu"
 
@@ -25,6 +26,9 @@ def expand(job: Node, name: Value[str], namespace: str, catalog: Catalog) -> tup
     template = read_template(job["spec"]["template"], namespace, wanted=True)
     if template is None or not template.containers:
         return job.as_fragment(), Shorthand(name=name)
+    mains = [container for container in template.containers if container.role == "main"]
+    if template.tpus.absent and len(mains) > 1:
+        return job.as_fragment(), Shorthand(name=name, which_container=template.pod.at["containers"])
 
     if type(template.tpus.value) is int:
         # Some shapes come on two kinds of machine, and the chips that are written choose between them.
@@ -33,7 +37,7 @@ def expand(job: Node, name: Value[str], namespace: str, catalog: Catalog) -> tup
     needs: list[tuple[Value[Any], Any, Any]] = [
         (selector[TPU_ACCELERATOR].name(), wanted.generation.label, None),
         (selector[TPU_TOPOLOGY].name(), str(wanted.topology), None),
-        (_chips(template), wanted.chips_per_host, None),
+        (_limit_of(mains[0]) if template.tpus.absent else template.tpus, wanted.chips_per_host, None),
     ]
     if wanted.hosts > 1:
         # The API server writes 1 and NonIndexed before we see the Job, so those count as left out.
@@ -61,16 +65,12 @@ def annotation_of(job: Node, template: Node) -> Value[str] | None:
     return None
 
 
-def _chips(template: Template) -> Value[Any]:
-    if not template.tpus.absent:
-        return template.tpus
-    main = next(container for container in template.containers if container.role == "main")
-    return main.at["resources"]["limits"][TPU_RESOURCE].quantity()
+def _limit_of(container: Container) -> Value[Quantity]:
+    return container.at["resources"]["limits"][TPU_RESOURCE].quantity()
 
 
 def _applied(job: Node, fix: Fix) -> Node:
-    data, depth = job.data, len(job.route)
-    for edit in fix.edits:
-        data = with_value(data, edit.at.route[depth:], edit.value)
+    depth = len(job.route)
+    data = with_values(job.data, ((edit.at.route[depth:], edit.value) for edit in fix.edits))
     view = DocumentView(job.document, job.document.data, partial=job.document.partial)
     return Node(data, view, job.parent, job.key)

@@ -163,4 +163,31 @@ def test_roles_on_different_slices_are_counted_apart():
 def test_another_kind_that_asks_for_accelerators_is_listed_as_not_checked():
     report = check_objects([obj("batch.volcano.sh/v1alpha1", "Job", job_spec(spec)) for spec in (SLICE, pod_spec())])
     assert (report.subjects, report.findings) == (0, [])
-    assert ["does not read the kind Job" in item.reason for item in report.unchecked] == [True]
+    assert ["does not read batch.volcano.sh/v1alpha1 Job" in item.reason for item in report.unchecked] == [True]
+
+
+CONTROLLED = {"ownerReferences": [{"kind": "JobSet", "name": "train", "controller": True}]}
+
+
+def test_a_suspended_child_may_get_its_selectors_from_its_owners_queue():
+    unselected = pod_spec(limits={TPU: 4})
+    assert errors(check_objects(job(unselected, metadata=CONTROLLED, suspend=True))) == set()
+    assert errors(check_objects(job(unselected, metadata=CONTROLLED))) == {"tpu-selectors"}
+
+
+def test_parts_of_a_slice_and_jobs_that_are_switched_off_are_not_counted():
+    assert check_objects(deployment(SLICE, 3, kind="StatefulSet", metadata=CONTROLLED)).findings == []
+    assert check_objects(jobset(SLICE, 1, slices=0)).findings == []
+
+
+def test_the_items_of_an_api_list_have_its_kind():
+    item = {key: value for key, value in job(SLICE, 2).items() if key not in ("apiVersion", "kind")}
+    (finding,) = check_objects({"apiVersion": "batch/v1", "kind": "JobList", "items": [item]}).findings
+    assert (finding.subject, finding.field) == ("Job/train", "items[0].spec.parallelism")
+
+
+def test_a_wrong_or_missing_api_version_does_not_pass_in_silence():
+    (finding,) = check_objects(job(SLICE, 4) | {"apiVersion": "v1"}).findings
+    assert finding.message == "apiVersion has no Job; write batch/v1"
+    bare = {key: value for key, value in job(SLICE, 4).items() if key != "apiVersion"}
+    assert [item.reason for item in check_objects(bare).unchecked] == ["the object has no apiVersion"]

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import pytest
 
-from tests.support.checking import check_objects, errors, subjects_of
+from tests.support.checking import check_objects, check_text, errors, subjects_of
 from tests.support.manifests import (
     GPU,
     GPU_ACCELERATOR,
@@ -21,6 +21,7 @@ from tests.support.manifests import (
     pod_spec,
     tpu_spec,
 )
+from tests.support.variations import as_yaml
 
 
 def workload(spec, **metadata):
@@ -136,3 +137,10 @@ def test_the_environment_is_read_verbatim():
 def test_names_and_queues_are_in_the_objects_namespace():
     subject = workload(gpu_spec(), namespace="team", labels={"kueue.x-k8s.io/queue-name": "gpus"})
     assert (subject.title, subject.queue.key.name, subject.queue.key.namespace) == ("Pod/train", "gpus", "team")
+
+
+@pytest.mark.parametrize("written", ["<%= n %>", "{args.n}", "$1", "%(n)s", "@n@", "<< n >>", "TOPOLOGY1", "#{Hosts}#"])
+def test_other_tools_placeholders_are_unknown_in_a_file_too(written):
+    text = as_yaml([job(tpu_spec(topology="HERE", chips="HERE"), 4, parallelism="HERE")]).replace("HERE", written)
+    report = check_text(text)
+    assert (report.subjects, report.findings) == (1, [])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from chipgate.documents.node import ABSENT, UNKNOWN
 from chipgate.readers.kubernetes.counting import running, times
 from chipgate.readers.kubernetes.owner import Kind, Owner
 from chipgate.readers.kubernetes.pods import read_template
@@ -16,12 +17,15 @@ def _pod(owner: Owner) -> Iterator[Workload]:
 def _copies(owner: Owner) -> Iterator[Workload]:
     if template := read_template(owner.spec["template"], owner.namespace):
         replicas = owner.spec["replicas"].integer(1)
+        pooled = times(template.devices, replicas) if owner.kind == "StatefulSet" else template.devices
+        # A LeaderWorkerSet spreads one slice over two StatefulSets, so neither tells its size.
+        is_part = owner.kind == "StatefulSet" and owner.has_controller
         layout = Layout(
-            pods=running(replicas),
+            pods=ABSENT if is_part else running(replicas),
             slices=replicas.at.derived(1),
             replicas=replicas,
             counts=(Count(replicas),),
-            pooled=times(template.devices, replicas) if owner.kind == "StatefulSet" else template.devices,
+            pooled=UNKNOWN if is_part else pooled,
         )
         yield owner.workload(template, layout)
 

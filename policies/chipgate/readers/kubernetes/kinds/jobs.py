@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from chipgate.documents.node import Node, Value
+from chipgate.documents.node import ABSENT, Node, Value
 from chipgate.readers.kubernetes.containers import hides_keys
 from chipgate.readers.kubernetes.counting import running, times
 from chipgate.readers.kubernetes.owner import Kind, Owner, queue_of
@@ -61,7 +61,7 @@ def _read_job(owner: Owner, job: Node, setting: Layout, default_mode: str, group
     replicas, mode = times(pods, setting.slices), spec["completionMode"].name(default_mode)
     layout = replace(
         setting,
-        pods=running(pods),
+        pods=ABSENT if replicas.value == 0 else running(pods),
         replicas=replicas,
         counts=(Count(parallelism), Count(completions)),
         pooled=times(template.devices, replicas),
