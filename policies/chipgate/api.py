@@ -70,6 +70,8 @@ def load_policy(policy: StrPath | Mapping[str, Any]) -> Policy:
 
 
 def _checker(policy: PolicyLike, cluster: Any, gke_version: str | None, driver_version: str | None) -> Checker:
+    if not all(isinstance(version, str | None) for version in (gke_version, driver_version)):
+        raise ChipgateError("a version must be given as text, such as '1.30' or '580'")
     if not isinstance(policy, Policy):
         policy = default_policy() if policy is None else load_policy(policy)
     facts = ClusterFacts()

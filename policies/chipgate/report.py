@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from chipgate.documents.document import Span
 from chipgate.documents.node import NOWHERE, Node
+from chipgate.documents.placeholders import is_stand_in
 from chipgate.fixes import Fix
 from chipgate.rules.rule import Problem, Severity, Undecided
 from chipgate.subjects.subject import Subject
@@ -129,7 +130,8 @@ class Finding(_Outcome):
     def identity(self) -> tuple[str, ...]:
         """The rule, the place by names rather than indexes, and the offending values. It survives unrelated edits."""
         places = (self._at, *(label.at for label in self._problem.related))
-        return (self.rule, _named_route(self._at), *map(_scalar, places))
+        unparsed = (self.location.source_line.strip(),) if self._problem.span else ()
+        return (self.rule, _named_route(self._at), *map(_scalar, places), *unparsed)
 
     def as_dict(self) -> dict[str, Any]:
         span = self.location.span
@@ -159,6 +161,9 @@ class Unchecked(_Outcome):
         super().__init__(rule, about, undecided.at)
         self.reason = undecided.reason
         self.flag = undecided.flag
+        data = self._at.data
+        # The whole value is a placeholder. Kubernetes itself fills in $(NAME).
+        self.placeholder = type(data) is str and " " not in data and not data.startswith("$(") and is_stand_in(data)
 
     def __repr__(self) -> str:
         return f"<unchecked[{self.rule}] {self.subject}: {self.reason}>"
@@ -180,7 +185,7 @@ class Crash(Struct, frozen=True):
 
     rule: str
     subject: str
-    error: Exception
+    error: BaseException
 
 
 class Report(Struct, kw_only=True):
@@ -190,6 +195,7 @@ class Report(Struct, kw_only=True):
     ignored: list[Finding] = []  # by a comment; the linter only
     baselined: list[Finding] = []  # the same, by a baseline file
     crashes: list[Crash] = []
+    failures: list[str] = []  # a message for each input that was asked for and could not be had
     subjects: int = 0
     files: int = 0
     passed_over: int = 0  # of `files`, those with nothing in them to judge
@@ -219,6 +225,7 @@ class Report(Struct, kw_only=True):
             "findings": [finding.as_dict() for finding in self.findings],
             "unchecked": [item.as_dict() for item in self.unchecked],
             "exempted": [finding.as_dict() | {"reason": exemption.reason} for finding, exemption in self.exempted],
+            "failures": self.failures,
             "summary": {
                 "files": self.files,
                 "passed_over": self.passed_over,

@@ -71,12 +71,12 @@ class ClusterFacts(Struct, frozen=True, kw_only=True):
 
 
 def checked_gke_version(text: str) -> str:
-    if not isinstance(text, str) or parse_gke_version(text) is None:
+    if parse_gke_version(text) is None:
         raise ValueError(f"{text!r} is not a GKE version; write one like 1.34.3-gke.1318000, or 1.34 for its newest")
     return text
 
 
 def checked_driver_version(text: str) -> str:
-    if not isinstance(text, str) or parse_driver(text) is None:
+    if parse_driver(text) is None:
         raise ValueError(f"{text!r} is not an NVIDIA driver version; write one like 580.82.07, or the branch: 580")
     return text

@@ -65,8 +65,12 @@ class Checker:
         return report
 
     def _cluster_for(self, subject: Subject) -> ClusterFacts:
-        path = subject.at.document.path
-        return next((facts for covers, facts in self._targets if path and covers(path)), self._cluster)
+        document = subject.at.document
+        for path in filter(None, (document.original.origin, document.path)):  # an overlay comes before its base
+            for covers, facts in self._targets:
+                if covers(path):
+                    return facts
+        return self._cluster
 
     def _verdict(self, subject: Subject, cluster: ClusterFacts, links: Links, report: Report) -> list[Said]:
         if not (isinstance(subject, Accelerated) and may_vary(subject, cluster)):
@@ -87,7 +91,7 @@ class Checker:
             try:
                 for outcome in rule.check(subject, context) or ():
                     said.append(self._weigh(rule, outcome))
-            except Exception as error:  # a rule that crashes must not take the others with it
+            except (Exception, SystemExit) as error:  # a rule that crashes must not take the others with it
                 report.crashes.append(Crash(rule.id, subject.title, error))
                 said.append(Said(rule, Undecided(f"the rule crashed: {type(error).__name__}: {error}", subject.at)))
         return without_echoes(said) if len(said) > 1 else said
@@ -112,6 +116,8 @@ class Checker:
     def _weigh(self, rule: Rule, outcome: Problem | Undecided) -> Said:
         if isinstance(outcome, Undecided):
             return Said(rule, outcome)
+        if not isinstance(outcome, Problem):
+            raise TypeError(f"a rule yields Problem or Undecided, not {type(outcome).__name__}")
         chosen = self.policy.severities.get(rule.id)
         said = Said(rule, outcome, chosen if chosen and chosen != "off" else outcome.severity or rule.severity)
         return said.without_denial(DISTANT) if outcome.distant else said

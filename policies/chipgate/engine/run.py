@@ -9,6 +9,7 @@ def judge_inputs(checker: Checker, inputs: Inputs) -> Report:
     report = checker.judge(inputs.subjects, inputs.changed)
     report.files, report.passed_over = len(inputs.paths), inputs.passed_over
     report.crashes += inputs.crashes
+    report.failures += inputs.missing
     # Two commands or modules that use one wrong variable make one mistake.
     distinct: dict[object, Finding] = {}
     for finding in sorted(report.findings, key=reading_order):

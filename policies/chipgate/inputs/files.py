@@ -19,16 +19,13 @@ _NATURES: dict[str, Nature] = {
     **dict.fromkeys(("yaml", "yml", "json"), "data"),
     **dict.fromkeys(("sh", "bash", "zsh"), "script"),
     **dict.fromkeys(("", "tftpl", "tpl", "tmpl", "template", "j2", "jinja", "jinja2", "gotmpl", "envsubst"), "maybe"),
+    **dict.fromkeys(("in", "erb", "mustache", "liquid"), "maybe"),
 }
 _SHELL_SHEBANG = re.compile(r"#![^\n]{0,100}\b(?:ba|z|da|k)?sh\b")
 
 
 def nature_of(path: str) -> Nature:
-    extension = os.path.splitext(path)[1][1:].lower()
-    if extension in _NATURES:
-        return _NATURES[extension]
-    name = os.path.basename(path).lower()
-    return "maybe" if ".yaml." in name or ".yml." in name or ".json." in name else "other"
+    return _NATURES.get(os.path.splitext(path)[1][1:].lower(), "other")
 
 
 def is_script(source: Source) -> bool:

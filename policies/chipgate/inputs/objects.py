@@ -42,7 +42,7 @@ def read_objects(objects: Any, reading: Reading) -> list[Subject]:
 
 def listed(objects: Any) -> list[Any]:
     if isinstance(objects, Mapping) or _is_model(objects):
-        return [objects]
+        objects = [objects]
     if isinstance(objects, str | bytes | os.PathLike) or not isinstance(objects, Iterable):
         hint = "; use check_paths for files" if isinstance(objects, str | os.PathLike) else ""
         raise ChipgateError(
@@ -54,6 +54,8 @@ def listed(objects: Any) -> list[Any]:
             raise ChipgateError(
                 f"expected a list of mappings or Kubernetes models, but it holds a {type(obj).__name__}"
             )
+        if isinstance(obj, Mapping) and "api_version" in obj and "kind" in obj:
+            raise ChipgateError("this mapping has the keys of a model's to_dict(); pass the model itself")
     return found
 
 

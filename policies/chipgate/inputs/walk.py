@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
@@ -84,7 +85,7 @@ def _read_ignore(path: str, cut: int, prefix: str) -> list[_Ignore]:
 
     try:
         return [(GitIgnoreSpec.from_lines(lines), cut, prefix)]
-    except ValueError:  # git skips a malformed pattern and keeps the rest
+    except (ValueError, re.error):  # git skips a malformed pattern and keeps the rest
         return [(GitIgnoreSpec.from_lines(filter(_is_pattern, lines)), cut, prefix)]
 
 
@@ -93,7 +94,7 @@ def _is_pattern(line: str) -> bool:
 
     try:
         GitIgnoreSpec.from_lines([line])
-    except ValueError:
+    except (ValueError, re.error):
         return False
     return True
 

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, get_args
+from typing import Any, cast, get_args
 
 import msgspec
+import yaml
 from pydantic import BaseModel, ValidationError
 
 from chipgate.catalog import TABLES, Catalog
@@ -29,15 +31,18 @@ def load_policy(path: str | os.PathLike[str], *, plugins: bool = True, discovere
     """A policy that was `discovered` rather than named loads plugins only from inside its own repository."""
     path = os.fspath(path)
     try:
-        parsed = parse(Files().source(path))
+        source = Files().source(path)
     except OSError as error:
         raise PolicyError(f"{path}: {error.strerror}") from None
+    parsed = parse(source)
     if parsed.faults:
         raise PolicyError(f"{path}:{parsed.faults[0].span.line}: {parsed.faults[0].message}")
     if parsed.unread_templates or any(document.partial for document in parsed.documents):
         raise PolicyError(f"{path}: a policy file cannot be a template")
     if len(parsed.documents) > 1:
         raise PolicyError(f"{path}: a policy file holds one document, not {len(parsed.documents)}")
+    if parsed.documents and (key := _repeated_key(source.parser_text)):
+        raise PolicyError(f"{path}:{key.start_mark.line + 1}: {key.value} is written twice, and only one would count")
     root = os.path.dirname(os.path.abspath(path))
     inside = (repository_root(root) or root) if discovered else None
     return _Builder(parsed.documents[0] if parsed.documents else Document({}), path, root).build(plugins, inside)
@@ -154,7 +159,7 @@ class _Builder:
     def _at(self, route: Route) -> Iterator[None]:
         try:
             yield
-        except (ChipgateError, ValueError, msgspec.ValidationError) as error:
+        except (ChipgateError, ValueError, re.error, msgspec.ValidationError) as error:
             raise self._error(route, str(error)) from None
 
     def _error(self, route: Route, message: str) -> PolicyError:
@@ -162,6 +167,25 @@ class _Builder:
         place = f"{self._path}:{span.line}" if span else self._path or "policy"
         field = self._document.field(route[:-1] if route[-1:] == ("severity",) else route)
         return PolicyError(f"{place}: {field}: {message}" if field else f"{place}: {message}")
+
+
+def _repeated_key(text: str) -> yaml.Node | None:
+    try:
+        pending = list(yaml.compose_all(text, yaml.CSafeLoader))
+    except yaml.YAMLError:  # JSON that is not YAML
+        return None
+    while pending:
+        node = pending.pop()
+        if isinstance(node, yaml.MappingNode):
+            seen = set()
+            for key, value in node.value:
+                if str(key.value) in seen and key.value != "<<":
+                    return cast("yaml.Node", key)
+                seen.add(str(key.value))
+                pending.append(value)
+        elif isinstance(node, yaml.SequenceNode):
+            pending += node.value
+    return None
 
 
 def _explained(error: Mapping[str, Any]) -> str:

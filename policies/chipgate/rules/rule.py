@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from chipgate.rules.context import Context
 
 Severity = Literal["error", "warning", "info"]
+SEVERITIES: tuple[Severity, ...] = ("info", "warning", "error")
 S = TypeVar("S", bound=Subject)
 
 
@@ -24,6 +25,9 @@ class Label(Struct, frozen=True):
 
     at: Node
     text: str
+
+    def __post_init__(self) -> None:
+        _check_parts(self.at, self.text)
 
 
 class Problem(Struct, frozen=True):
@@ -39,6 +43,12 @@ class Problem(Struct, frozen=True):
     distant: bool = False  # it rests on a distant link, so it can warn but not deny
     span: Span | None = None  # only for text that gave no data to point at
 
+    def __post_init__(self) -> None:
+        _check_parts(self.at, self.message, self.help or "", self.label or "")
+        _check_choice("severity", self.severity, (*SEVERITIES, None))
+        if not (isinstance(self.related, tuple | list) and all(isinstance(each, Label) for each in self.related)):
+            raise TypeError("`related` must be a tuple of Label")
+
 
 class Undecided(Struct, frozen=True):
     """The rule applies but cannot tell. `flag` is the option of `chipgate check` that would settle it."""
@@ -46,6 +56,9 @@ class Undecided(Struct, frozen=True):
     reason: str
     at: Node
     flag: str | None = None
+
+    def __post_init__(self) -> None:
+        _check_parts(self.at, self.reason, self.flag or "")
 
 
 Outcomes = Iterable[Problem | Undecided]
@@ -117,12 +130,17 @@ def rule(
     any_alternative: one bad alternative is enough to deny, where by default all must be bad.
     examples: gives a failing and a passing example, in that order.
     """
+    kinds = on if isinstance(on, tuple) else (on,)
+    if not all(isinstance(kind, type) and issubclass(kind, Subject) for kind in kinds):
+        raise TypeError("`on` must be a kind of subject, such as Workload, or a tuple of them")
+    _check_choice("severity", severity, SEVERITIES)
+    _check_choice("accelerator", accelerator, ("tpu", "gpu", None))
 
     def decorate(check: Callable[[Any, Context], Outcomes]) -> Rule:
         return Rule(
             id=id,
             check=check,
-            on=on if isinstance(on, tuple) else (on,),
+            on=kinds,
             severity=severity,
             accelerator=accelerator,
             options={
@@ -135,3 +153,16 @@ def rule(
         )
 
     return decorate
+
+
+# A site's rules are not type-checked. A slip must fail inside its rule, not later in a report that others need.
+def _check_parts(at: object, *texts: object) -> None:
+    if not isinstance(at, Node):
+        raise TypeError(f"`at` must be a place, such as a value's `.at`, not {type(at).__name__}")
+    if not all(isinstance(text, str) for text in texts):
+        raise TypeError("messages, help and labels must be text")
+
+
+def _check_choice(name: str, given: object, choices: tuple[object, ...]) -> None:
+    if given not in choices:
+        raise ValueError(f"`{name}` is {given!r}, but must be one of {', '.join(map(repr, choices))}")

@@ -1,6 +1,7 @@
 """Alternatives, links, crashes and the identity of findings."""
 
 import json
+import sys
 
 import pytest
 from msgspec.structs import replace
@@ -80,16 +81,28 @@ def test_a_link_prefers_the_same_file():
     assert about_the_pod(files) == []
 
 
-def test_a_rule_that_crashes_is_reported_and_the_others_still_run():
+@pytest.mark.parametrize(
+    ("slip", "cause"),
+    [
+        (lambda workload: {}["oops"], "KeyError: 'oops'"),
+        (lambda workload: sys.exit(0), "SystemExit"),
+        (lambda workload: "text", "yields Problem or Undecided"),
+        (lambda workload: chipgate.Problem("m", workload.tpus), "`at` must be a place"),
+        (lambda workload: chipgate.Undecided(3, workload.at), "must be text"),
+        (lambda workload: chipgate.Problem("m", workload.at, severity="warn"), "`severity` is 'warn'"),
+        (lambda workload: chipgate.Problem("m", workload.at, related=chipgate.Label(workload.at, "x")), "`related`"),
+    ],
+)
+def test_a_rule_that_crashes_is_reported_and_the_others_still_run(slip, cause):
     @chipgate.rule("site-broken", on=chipgate.Workload)
     def broken(workload, context):
-        raise KeyError("oops")
+        yield slip(workload)
 
     policy = replace(chipgate.Policy(), rules=with_plugins([broken]))
-    report = chipgate.check(pod(tpu_spec(topology="3x3")), policy=policy)
+    report = chipgate.check(pod(tpu_spec(topology="3x3")), policy=policy, gke_version="1.35")
     assert errors(report) == {"tpu-topology-divisible"}
-    assert [(crash.rule, type(crash.error)) for crash in report.crashes] == [("site-broken", KeyError)]
-    assert "the rule crashed: KeyError: 'oops'" in [item.reason for item in report.unchecked]
+    assert [crash.rule for crash in report.crashes] == ["site-broken"]
+    assert [cause in item.reason for item in report.unchecked] == [True]
 
 
 def test_identity_follows_names_and_values_but_not_indexes():

@@ -20,7 +20,11 @@ def test_a_walk_honours_gitignore_at_every_level():
     files = dict.fromkeys(
         ["a.yaml", "build/a.yaml", "k/gen.yaml", "k/keep.gen.yaml", "k/x.gen.yaml", "j/gen.yaml"], BAD
     )
-    files |= {".gitignore": "build/\n*.gen.yaml\n!\n", "k/.gitignore": "/gen.yaml\n!keep.gen.yaml\n", ".git/HEAD": ""}
+    files |= {
+        ".gitignore": "build/\n*.gen.yaml\n!\n*.[a-Z]\n",
+        "k/.gitignore": "/gen.yaml\n!keep.gen.yaml\n",
+        ".git/HEAD": "",
+    }
     assert reported(files) == ["a.yaml", "j/gen.yaml", "k/keep.gen.yaml"]
     assert reported(files, ["k"]) == ["k/keep.gen.yaml"]
 
@@ -40,7 +44,9 @@ def test_paths_are_as_given_and_a_file_is_checked_once():
 
 
 def test_other_files_are_passed_over_and_counted():
-    report = check_files({"a.yaml": BAD, "b.yaml": "a: 1", "c.png": b"\xff", "d.sh": "ls", "LICENSE": "a: b: c"}, ["."])
+    report = check_files(
+        {"a.yaml": BAD, "b.yaml": "a: 1", "a.yaml.bak": BAD, "d.sh": "ls", "LICENSE": "a: b: c"}, ["."]
+    )
     assert (len(report.findings), report.files, report.passed_over) == (1, 5, 4)
 
 

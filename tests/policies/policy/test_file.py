@@ -111,6 +111,8 @@ def test_modes_by_namespace(load):
         ("exemptions:\n- {rule: nope, reason: a, name: a}", "2: exemptions[0].rule: there is no rule nope"),
         ("catalog:\n  tpu: {}", "2: catalog.tpu: there is no table tpu"),
         ("catalog:\n  tpus: {v9: {labl: x}}", "2: catalog.tpus: v9"),
+        ("rules: {}\nexclude: []\nrules: {}", "chipgate.yaml:3: rules is written twice"),
+        ("exclude: ['[z-a]']", "1: exclude: "),
         ("version: 2", "1: version: must be 1"),
         ("- a", "a policy is a mapping"),
         ("a: [", "chipgate.yaml:1: "),
