@@ -24,7 +24,8 @@ def describe(name: str, catalog: Catalog) -> Description:
         smallest = next(shape for shape in generation.shapes() if tpu_machine.builds(shape))
         return {"name": name, **_slice(Slice(generation, smallest, tpu_machine, tpu_machine.chips))}
     machine = gpus.machine(gpus.xpk_device(name) or name)
-    if model := gpus.model(machine.gpu if machine else name):
+    model = gpus.model(machine.gpu if machine else name) or (gpus.by_product(name) if name.isalnum() else None)
+    if model and model.on_google:
         return {"name": name, **_gpu(model, machine, catalog)}
     if generation_named := tpus.generation(name):
         sizes = ", ".join(generation_named.name_of(shape) for shape in generation_named.shapes()[:3])

@@ -14,7 +14,7 @@ from chipgate.inputs.collect import Collector, Inputs
 from chipgate.inputs.files import Files, read_stream
 from chipgate.policy.settings import PathTest, Policy
 from chipgate.readers.reading import Reading
-from chipgate_cli.options import add_policy_options, add_target_options
+from chipgate_cli.options import BASELINE_NAME, add_policy_options, add_target_options, nearest_file
 from chipgate_cli.terminal import with_progress
 
 STDIN = "-"
@@ -44,6 +44,14 @@ def standard_input(arguments: argparse.Namespace) -> dict[str, Source]:
         return {STDIN: Source.decode(STDIN, read_stream(sys.stdin.fileno()))}
     except OSError as error:
         raise ChipgateError(f"standard input: {error.strerror}") from None
+
+
+def widen_if_settings_changed(arguments: argparse.Namespace, policy: Policy) -> None:
+    """Every file depends on the policy and the baseline, so under --changed a change to either checks them all."""
+    if arguments.changed:
+        settings = (policy.path, arguments.baseline or nearest_file((BASELINE_NAME,)))
+        if {os.path.abspath(path) for path in settings if path}.intersection(map(os.path.abspath, arguments.paths)):
+            arguments.paths, arguments.changed = ["."], False
 
 
 def named_paths(arguments: argparse.Namespace) -> list[str]:

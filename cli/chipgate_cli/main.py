@@ -35,6 +35,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
+        if sys.stdout is None:
+            raise ChipgateError("standard output is closed")
         code = _dispatch(sys.argv[1:] if argv is None else list(argv))
         sys.stdout.flush()
     except ChipgateError as error:
@@ -43,9 +45,18 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python's last flush fails again
+        _discard_output()
         return 141
+    except OSError as error:  # a full disk, or a working folder that is gone
+        _discard_output()
+        complain(f"{error.filename}: {error.strerror}" if error.filename else str(error.strerror or error))
+        return USAGE_ERROR
     return code
+
+
+def _discard_output() -> None:
+    """Or Python's last flush would fail again."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _dispatch(argv: list[str]) -> int:

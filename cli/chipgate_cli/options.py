@@ -14,6 +14,7 @@ from chipgate.policy.plugins import default_policy
 from chipgate.policy.settings import Policy
 
 POLICY_NAMES = ("chipgate.yaml", "chipgate.yml")
+BASELINE_NAME = ".chipgate-baseline.json"
 
 
 def add_policy_options(parser: argparse.ArgumentParser) -> None:

@@ -9,6 +9,7 @@ from importlib import import_module
 from chipgate.errors import ChipgateError, did_you_mean
 from chipgate.policy.settings import Policy
 from chipgate.report import Report
+from chipgate_cli.output import Settings
 from chipgate_cli.terminal import complain
 
 FORMATS = ("text", "json", "sarif", "github", "junit")
@@ -32,12 +33,17 @@ def check_required_rules(arguments: argparse.Namespace, policy: Policy) -> None:
 
 
 def publish(report: Report, arguments: argparse.Namespace, policy: Policy) -> int:
-    sys.stdout.write(import_module(f"chipgate_cli.output.{arguments.format}").render(report, policy))
-    required = [item for item in report.unchecked if item.rule in arguments.require]
+    settings = Settings(policy.rules, ("error", arguments.fail_on))
+    sys.stdout.write(import_module(f"chipgate_cli.output.{arguments.format}").render(report, settings))
+    # Input that could not be read was checked by no rule.
+    required = [
+        item for item in report.unchecked if arguments.require and item.rule in (*arguments.require, "input-syntax")
+    ]
     for item in required[:10]:
         place = f"{item.path}:{item.line}" if item.line else item.path or item.subject
-        complain(f"{place}: {item.rule} is required but was not checked: {item.reason}")
+        complain(f"{place}: a required rule was not checked ({item.rule}): {item.reason}")
     for crash in report.crashes[:10]:
         complain(f"{crash.rule} crashed on {crash.subject}: {type(crash.error).__name__}: {crash.error}", "warning")
-    failed = not report.ok or (arguments.fail_on == "warning" and report.count("warning") > 0)
-    return int(failed or bool(required))
+    for failure in report.failures:
+        complain(failure)
+    return 2 if report.failures else int(bool(required) or any(map(report.count, settings.failing)))

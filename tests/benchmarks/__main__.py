@@ -24,9 +24,8 @@ def main():
     if unknown := set(parts) - PARTS.keys():
         parser.error(f"there is no part {', '.join(unknown)}")
     processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    print(
-        f"{processor[1] if processor else platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}"
-    )
+    model = processor[1] if processor else platform.machine()
+    print(f"{model}, {os.cpu_count()} cores, Python {platform.python_version()}")
     print("\n| Measure | chipgate | Peer | Ratio | Target | Met |\n|---|--:|--:|--:|---|---|", flush=True)
     table = sys.stdout
     for part in parts:

@@ -51,12 +51,9 @@ class Contender:
 def contenders(folder):
     """chipgate's and OPA's servers, once both have shown that they tell a good JobSet from a bad one."""
     certificate, key = folder / "tls.crt", folder / "tls.key"
-    issue = ["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-subj", "/CN=localhost", "-days", "1"]
-    subprocess.run(
-        [*issue, "-addext", "subjectAltName=IP:127.0.0.1", "-out", certificate, "-keyout", key],
-        check=True,
-        capture_output=True,
-    )
+    issue = ["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-days", "1"]
+    names = ["-subj", "/CN=localhost", "-addext", "subjectAltName=IP:127.0.0.1"]
+    subprocess.run([*issue, *names, "-out", certificate, "-keyout", key], check=True, capture_output=True)
     (port,) = free_ports(1)
     with ExitStack() as stack:
         server = stack.enter_context(

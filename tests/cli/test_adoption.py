@@ -106,3 +106,26 @@ def test_what_is_unused_or_expired_is_reported(cli):
         "chipgate.yaml:2: the exemption from gpu-memory covers nothing in these files",
         "a.yaml: the baseline's tpu-host-count on Job/pretrain no longer occurs",
     ]
+
+
+def test_a_baseline_follows_a_renamed_file_but_not_a_copy(cli):
+    cli.write({"a.yaml": BAD_JOB})
+    cli("check", "--update-baseline")
+    cli.write({"b.yaml": BAD_JOB})
+    assert cli.found() == [("tpu-host-count", "b.yaml")]
+    (cli.folder / "a.yaml").unlink()
+    assert cli.found() == []
+
+
+def test_a_known_warning_or_syntax_error_covers_no_worse_one(cli):
+    cli.write({"a.yaml": BAD_JOB, "b.yaml": "nvidia.com/gpu: [", "soft.yaml": "rules: {tpu-host-count: warning}"})
+    cli("check", "--update-baseline", "--config", "soft.yaml")
+    cli.write({"b.yaml": GOOD_JOB + "  oops: ["})
+    assert cli.found() == [("tpu-host-count", "a.yaml"), ("input-syntax", "b.yaml")]
+
+
+def test_an_update_keeps_the_entries_of_a_file_that_does_not_parse_just_now(cli):
+    for text in (BAD_JOB, BAD_JOB + "  oops: ["):
+        cli.write({"a.yaml": text})
+        cli("check", "--update-baseline")
+    assert [entry["rule"] for entry in json.loads(cli.read(BASELINE))["findings"]] == ["input-syntax", "tpu-host-count"]

@@ -148,3 +148,20 @@ def test_each_formats_good_example_passes_and_its_bad_one_fails(cli, example):
     good = cli.report(str(example), *facts)["summary"]
     assert (good["subjects"] > 0, good["errors"], good["warnings"]) == (True, 0, 0)
     assert cli("check", str(bad), *facts).returncode == 1
+
+
+def test_a_changed_policy_checks_everything(cli):
+    cli.write({"jobs/a.yaml": GOOD_JOB, "chipgate.yaml": "cluster: {gke_version: '1.30'}"})
+    assert cli.found("--changed", "chipgate.yaml") == [("gke-min-version", "jobs/a.yaml")]
+
+
+def test_a_required_rule_is_not_met_by_input_that_cannot_be_read(cli):
+    cli.write({"a.yaml.tpl": "google.com/tpu: ["})
+    assert (cli("check").returncode, cli("check", "--require", "tpu-host-count").returncode) == (0, 1)
+
+
+@pytest.mark.parametrize(("redirection", "cause"), [(">/dev/full", "No space left"), (">&-", "output is closed")])
+def test_a_report_that_cannot_be_written_is_an_error(cli, redirection, cause):
+    command = ["sh", "-c", f'"$0" -m chipgate_cli check {redirection}', sys.executable]
+    done = subprocess.run(command, cwd=cli.folder, capture_output=True, text=True)
+    assert (done.returncode, cause in done.stderr, "Traceback" in done.stderr) == (2, True, False)

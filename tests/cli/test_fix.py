@@ -133,3 +133,14 @@ def test_a_fix_is_idempotent_removes_its_finding_and_adds_no_error(example, comm
     assert errors(result.report) <= errors(before)
     assert after.endswith(remark.replace("\n", newline))
     assert fix(after).after == {}
+
+
+def test_diff_says_so_when_an_error_has_no_fix(cli):
+    done = cli("fix", "--unsafe", "--diff", "-", stdin=GOOD_JOB.replace("4x8", "4x6"))
+    assert (done.returncode, done.stdout, "this leaves 1 error" in done.stderr) == (1, "", True)
+
+
+def test_a_file_and_a_link_to_it_are_fixed_once(cli):
+    cli.write({"a.yaml": NO_LIMIT_JOB})
+    (cli.folder / "b.yaml").symlink_to("a.yaml")
+    assert (cli("fix").returncode, cli.read("a.yaml").decode()) == (0, WITH_LIMIT)

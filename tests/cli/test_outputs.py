@@ -97,3 +97,13 @@ def test_progress_shows_only_on_a_terminal_and_loses_no_file(monkeypatch, capsys
     monkeypatch.setenv("TERM", "xterm")
     assert list(terminal.with_progress(["a", "b"])) == ["a", "b"]
     assert ("Reading" in capsys.readouterr().err) == is_terminal
+
+
+def test_a_run_that_failed_does_not_look_clean(cli):
+    cli.write({"a.yaml": WARNED_JOB})
+    arguments = ("check", "a.yaml", "gone.yaml", "--fail-on=warning", "--format")
+    suite = ElementTree.fromstring(cli(*arguments, "junit").stdout).find("testsuite")
+    assert (suite.get("failures"), suite.get("errors")) == ("1", "1")
+    log = json.loads(cli(*arguments, "sarif").stdout)
+    jsonschema.validate(log, SARIF_SCHEMA)
+    assert not log["runs"][0]["invocations"][0]["executionSuccessful"]

@@ -49,6 +49,7 @@ def test_an_installed_package_adds_rules_through_an_entry_point(cli):
         (None, "rules.py cannot be loaded: No such file"),
         ("x = 1\n1 / 0", "rules.py cannot be loaded: line 2: ZeroDivisionError"),
         ("def (", "SyntaxError"),
+        (PLUGIN.replace('"tpu"', '"TPU"'), "`accelerator` is 'TPU'"),
         ("x = 1", "rules.py defines no rule"),
         (PLUGIN.replace(RULE, "tpu-ours"), "must not start with one of chipgate's own families"),
     ],
@@ -91,3 +92,13 @@ def test_the_test_command_runs_the_examples_that_a_rule_carries(cli):
     )
     assert cli("test", ".").stdout.splitlines()[-1] == "2 passed, 0 failed"
     assert cli("test", ".", "--no-plugins").returncode == 2
+
+
+def test_what_a_rule_prints_stays_out_of_the_report(cli):
+    cli.write(
+        {
+            "chipgate.yaml": "plugins: [r.py]",
+            "r.py": PLUGIN.replace("    if workload.q", "    print(1)\n    if workload.q"),
+        }
+    )
+    assert cli.found("-", stdin=LARGE) == [(RULE, "-")]

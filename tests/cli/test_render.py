@@ -76,3 +76,24 @@ def test_a_failed_render_gives_the_programs_own_words(cli):
     assert done.returncode == 2
     assert "charts/train: helm template failed" in done.stderr
     assert "a queue is needed" in done.stderr
+
+
+def test_a_chart_is_found_from_its_templates_and_hides_no_other_file(cli):
+    cli.write(CHART | {"charts/train/jobs/a.yaml": BAD_JOB})
+    env, values = with_programs("helm"), ("--render", "--values", "large.yaml")
+    assert cli.found("--render", env=env) == [("tpu-host-count", "charts/train/jobs/a.yaml")]
+    in_template = [("tpu-host-count", "charts/train/templates/job.yaml")]
+    assert cli.found(*values, "charts/train/templates", env=env) == in_template
+    assert cli.found(*values, "--changed", "large.yaml", env=env) == in_template
+
+
+def test_an_overlay_has_its_own_target_and_its_own_baseline_entries(cli):
+    policy = "rules: {tpu-host-count: off}\ntargets: [{paths: [overlays/NAME/**], cluster: {gke_version: '1.28'}}]"
+    cli.write(OVERLAYS | {"chipgate.yaml": policy.replace("NAME", "dev")})
+    env = with_programs("kustomize")
+    assert [origin for *_, origin in places(cli.report("--render", env=env))] == ["overlays/dev/kustomization.yaml"]
+    cli("check", "--render", "--update-baseline", env=env)
+    cli("check", "--update-baseline")
+    assert cli.found("--render", env=env) == []
+    cli.write({"chipgate.yaml": policy.replace("NAME", "prod")})
+    assert cli.found("--render", env=env) == [("gke-min-version", "base/job.yaml")]

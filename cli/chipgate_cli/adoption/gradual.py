@@ -11,13 +11,11 @@ from chipgate.inputs.collect import Inputs
 from chipgate.policy.settings import Policy
 from chipgate.report import Report
 from chipgate_cli.adoption.ignores import Ignore, Ignores
-from chipgate_cli.options import nearest_file
+from chipgate_cli.options import BASELINE_NAME, nearest_file
 from chipgate_cli.terminal import complain, counted
 
 if TYPE_CHECKING:
     from chipgate_cli.adoption.baseline import Baseline
-
-BASELINE_NAME = ".chipgate-baseline.json"
 
 
 def add_baseline_options(parser: argparse.ArgumentParser) -> None:
@@ -40,8 +38,9 @@ def set_aside(report: Report, inputs: Inputs, arguments: argparse.Namespace, pol
     report.set_aside(ignores.cover, report.ignored)
     baseline = chosen_baseline(arguments, updating=arguments.update_baseline)
     if baseline:
+        baseline.note_run(report, inputs.paths, rendered=arguments.render)
         if arguments.update_baseline:
-            baseline.update(report.findings, inputs.paths)
+            baseline.update(report.findings)
             complain(f"{baseline.path}: recorded {counted(len(report.findings), 'finding')}", "info")
         report.set_aside(baseline.covers, report.baselined)
 
@@ -49,7 +48,7 @@ def set_aside(report: Report, inputs: Inputs, arguments: argparse.Namespace, pol
     notes = [*_void(ours, policy)]
     if arguments.report_unused:
         notes += _unused(ours, report, policy)
-        for entry in baseline.unmatched(inputs.paths) if baseline else ():
+        for entry in baseline.unmatched() if baseline else ():
             notes.append(f"{entry.path}: the baseline's {entry.rule} on {entry.subject} no longer occurs")
     for note in notes:
         complain(note, "error" if arguments.report_unused else "warning")

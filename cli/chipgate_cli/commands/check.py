@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import argparse
+import sys
+from contextlib import redirect_stdout
 
 from chipgate.engine.checker import Checker
 from chipgate.engine.run import judge_inputs
@@ -10,10 +12,9 @@ from chipgate.errors import ChipgateError
 from chipgate.inputs.collect import Inputs
 from chipgate.report import Report
 from chipgate_cli.adoption.gradual import add_adoption_options, set_aside
-from chipgate_cli.linting import add_input_options, collect, named_paths, standard_input
+from chipgate_cli.linting import add_input_options, collect, named_paths, standard_input, widen_if_settings_changed
 from chipgate_cli.options import chosen_checker
 from chipgate_cli.reporting import add_report_options, check_required_rules, publish
-from chipgate_cli.terminal import complain
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,14 +26,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    checker = chosen_checker(arguments)
-    check_required_rules(arguments, checker.policy)
-    report, inputs = _check(arguments, checker)
+    with redirect_stdout(sys.stderr):  # a site's rule may print, and standard output is the report's
+        checker = chosen_checker(arguments)
+        check_required_rules(arguments, checker.policy)
+        widen_if_settings_changed(arguments, checker.policy)
+        report, inputs = _check(arguments, checker)
     stale = set_aside(report, inputs, arguments, checker.policy)
-    code = publish(report, arguments, checker.policy)
-    for message in inputs.missing:
-        complain(message)
-    return 2 if inputs.missing else max(code, stale)
+    return max(publish(report, arguments, checker.policy), stale)
 
 
 def _check(arguments: argparse.Namespace, checker: Checker) -> tuple[Report, Inputs]:

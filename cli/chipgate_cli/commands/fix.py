@@ -5,22 +5,32 @@ from __future__ import annotations
 import argparse
 import re
 import sys
+from contextlib import redirect_stdout
 from difflib import unified_diff
 
 from chipgate.documents.source import Source
+from chipgate.engine.checker import Checker
 from chipgate.engine.run import judge_inputs
 from chipgate.errors import ChipgateError
 from chipgate.inputs.files import Files
 from chipgate.report import Finding, Report
 from chipgate_cli.adoption.gradual import add_baseline_options, chosen_baseline
 from chipgate_cli.adoption.ignores import Ignores
-from chipgate_cli.linting import STDIN, add_input_options, collect, named_paths, standard_input
+from chipgate_cli.linting import (
+    STDIN,
+    add_input_options,
+    collect,
+    named_paths,
+    standard_input,
+    widen_if_settings_changed,
+)
 from chipgate_cli.options import chosen_checker
-from chipgate_cli.output import text
+from chipgate_cli.output import Settings, text
 from chipgate_cli.rewriting import Rewrite, Texts, rewrite
-from chipgate_cli.terminal import Paint, complain, printable, wants_colour
+from chipgate_cli.terminal import Paint, complain, counted, printable, wants_colour
 from chipgate_cli.writing import write_atomically
 
+_BOM = "\ufeff"
 _DIFF_STYLES = {"+": "help", "-": "error", "@": "frame"}
 
 
@@ -32,20 +42,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    checker, piped = chosen_checker(arguments), standard_input(arguments)
-    policy = checker.policy
-    failures: list[str] = []
-
-    def check(texts: Texts) -> Report:
-        inputs = collect(arguments, policy, {**piped, **texts}, named_paths(arguments), policy.excludes)
-        failures[:] = inputs.missing
-        report, ignores, baseline = judge_inputs(checker, inputs), Ignores(inputs.sources), chosen_baseline(arguments)
-        report.set_aside(ignores.cover, report.ignored)
-        if baseline:
-            report.set_aside(baseline.covers, report.baselined)
-        return report
-
-    result = rewrite(check, unsafe=arguments.unsafe)
+    with redirect_stdout(sys.stderr):  # a site's rule may print
+        checker, piped = chosen_checker(arguments), standard_input(arguments)
+        widen_if_settings_changed(arguments, checker.policy)
+        result = rewrite(lambda texts: _check(arguments, checker, {**piped, **texts}), unsafe=arguments.unsafe)
+    failures = result.report.failures
     if arguments.diff:
         for path, after in result.after.items():
             _print_diff(result.before[path], after)
@@ -53,14 +54,25 @@ def run(arguments: argparse.Namespace) -> int:
         failures += _write(result)
     for finding, reason in result.declined.values():
         complain(f"{_place(finding)}: {finding.rule} is not fixed: {reason}", "warning")
+    if not (piped or arguments.diff):
+        sys.stdout.write(text.render(result.report, Settings()))
+    elif remaining := result.report.count("error"):
+        complain(f"this leaves {counted(remaining, 'error')}; `chipgate check` shows what to write", "info")
     if piped and not arguments.diff:
         final = result.after.get(STDIN, piped[STDIN])
         sys.stdout.buffer.write(final.encode(final.text))
-    elif not arguments.diff:
-        sys.stdout.write(text.render(result.report, policy))
     for failure in failures:
         complain(failure)
-    return 2 if failures else int(bool(result.after) if arguments.diff else not result.report.ok)
+    return 2 if failures else int(not result.report.ok or (arguments.diff and bool(result.after)))
+
+
+def _check(arguments: argparse.Namespace, checker: Checker, texts: Texts) -> Report:
+    inputs = collect(arguments, checker.policy, texts, named_paths(arguments), checker.policy.excludes)
+    report = judge_inputs(checker, inputs)
+    report.set_aside(Ignores(inputs.sources).cover, report.ignored)
+    if baseline := chosen_baseline(arguments):
+        report.set_aside(baseline.covers, report.baselined)
+    return report
 
 
 def _write(result: Rewrite) -> list[str]:
@@ -80,10 +92,12 @@ def _write(result: Rewrite) -> list[str]:
 
 def _replace(before: Source, after: Source) -> None:
     try:
-        unchanged = Files().source(before.path).text == before.text
+        now = Files().source(before.path).text
     except OSError as error:
         raise ChipgateError(f"{before.path}: {error.strerror}") from None
-    if not unchanged:
+    if now == after.text:  # a link to it was fixed first
+        return
+    if now != before.text:
         raise ChipgateError(f"{before.path}: changed while it was being fixed, so it is left as it is")
     write_atomically(after.path, after.encode(after.text))
 
@@ -93,9 +107,12 @@ def _place(finding: Finding) -> str:
 
 
 def _print_diff(before: Source, after: Source) -> None:
-    """Exact in a pipe, so that `patch` can apply it; made harmless on a terminal."""
+    """Exact in a pipe, so that `patch` can apply it to a UTF-8 file; made harmless on a terminal."""
     paint, exact = Paint(wants_colour(sys.stdout)), not sys.stdout.isatty()
-    old, new = (re.findall(r"[^\n]*\n|[^\n]+", source.text) for source in (before, after))
+    old, new = (
+        re.findall(r"[^\n]*\n|[^\n]+", _BOM * (source.mark == _BOM.encode()) + source.text)
+        for source in (before, after)
+    )
     for line in unified_diff(old, new, printable(before.path), printable(after.path)):
         ending = "" if line.endswith("\n") else "\n\\ No newline at end of file\n"
         if exact:

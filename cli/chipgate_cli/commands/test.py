@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import argparse
 import os
+import re
 from collections.abc import Iterator
 
 from chipgate.engine.checker import Checker
@@ -21,6 +22,7 @@ from chipgate.rules import builtin_rules
 from chipgate_cli.options import add_policy_options, add_target_options, chosen_checker
 from chipgate_cli.terminal import printable
 
+_CASE_NAME = re.compile(r"(?:bad|good)(?![a-z])")
 _Case = tuple[str, str, bool, Report]  # its name, the rule, whether that must fire, and what happened
 
 
@@ -58,7 +60,7 @@ def _folder_cases(top: str, checker: Checker, namespace: str | None) -> Iterator
     known = [rule.id for rule in checker.policy.rules]
     for folder, subfolders, files in os.walk(top):
         subfolders.sort()
-        names = sorted(name for name in (*subfolders, *files) if name.startswith(("bad", "good")))
+        names = sorted(name for name in (*subfolders, *files) if _CASE_NAME.match(name))
         rule = os.path.basename(os.path.abspath(folder))
         if names and rule not in known:
             raise ChipgateError(f"{folder}: there is no rule {rule}{did_you_mean(rule, known)}")

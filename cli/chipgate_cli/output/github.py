@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import os
 
-from chipgate.policy.settings import Policy
 from chipgate.report import Finding, Report
+from chipgate_cli.output import Settings
 from chipgate_cli.output.text import closing_lines
 from chipgate_cli.terminal import Paint, printable
 
 _COMMANDS = {"error": "error", "warning": "warning", "info": "notice"}
 
 
-def render(report: Report, policy: Policy) -> str:
+def render(report: Report, settings: Settings) -> str:
     # The runner also obeys the older `##[command]` anywhere in a line, and these lines can quote a file's name.
     closing = (line.replace("##[", "## [") for line in closing_lines(report, Paint(False)))
     return "".join(f"{line}\n" for line in (*map(_annotation, report.findings), *closing))

@@ -2,9 +2,9 @@
 
 import json
 
-from chipgate.policy.settings import Policy
 from chipgate.report import Report
+from chipgate_cli.output import Settings
 
 
-def render(report: Report, policy: Policy) -> str:
+def render(report: Report, settings: Settings) -> str:
     return json.dumps(report.as_dict()) + "\n"

@@ -1,32 +1,38 @@
-"""JUnit XML: errors fail, unchecked items are skipped, and warnings pass with their text."""
+"""JUnit XML: what fails the run fails, unchecked items are skipped, and other findings pass with their text."""
 
 from __future__ import annotations
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from chipgate.policy.settings import Policy
 from chipgate.report import Finding, Report, Unchecked
+from chipgate_cli.output import Settings
 from chipgate_cli.output.text import closing_lines
 from chipgate_cli.terminal import Paint, printable
 
+_COUNTED = {"failures": "failure", "errors": "error", "skipped": "skipped"}
 
-def render(report: Report, policy: Policy) -> str:
+
+def render(report: Report, settings: Settings) -> str:
     root = Element("testsuites")
     suite = SubElement(root, "testsuite", name="chipgate")
     for finding in report.findings:
         case = _case(suite, finding)
-        if finding.severity == "error":
+        if finding.severity in settings.failing:
             detail = SubElement(case, "failure", type=finding.rule, message=printable(finding.message))
         else:
             detail = SubElement(case, "system-out")
         detail.text = printable(f"{finding.severity}: {finding.sentence}".replace("\n", " "))
     for item in report.unchecked:
         SubElement(_case(suite, item), "skipped", message=printable(item.reason))
+    for failure in report.failures:
+        SubElement(
+            SubElement(suite, "testcase", classname="chipgate", name="input"), "error", message=printable(failure)
+        )
     if not len(suite):
         # Many CI systems take a report with no test for a broken one.
         case = SubElement(suite, "testcase", classname="chipgate", name="check")
         SubElement(case, "system-out").text = "\n".join(closing_lines(report, Paint(False)))
-    counts = {"tests": len(suite), "failures": report.count("error"), "errors": 0, "skipped": len(report.unchecked)}
+    counts = {"tests": len(suite)} | {name: len(suite.findall(f"*/{tag}")) for name, tag in _COUNTED.items()}
     suite.attrib |= {name: str(number) for name, number in counts.items()}
     indent(root)
     encoded: bytes = tostring(root, encoding="us-ascii", xml_declaration=True)

@@ -10,16 +10,16 @@ from typing import Any
 from urllib.parse import quote
 
 import chipgate
-from chipgate.policy.settings import Policy
 from chipgate.report import Finding, Location, Report, Unchecked
 from chipgate.rules.rule import Rule
 from chipgate_cli.fingerprints import fingerprint
+from chipgate_cli.output import Settings
 
 _LEVELS = {"error": "error", "warning": "warning", "info": "note"}
 
 
-def render(report: Report, policy: Policy) -> str:
-    indexes = {rule.id: index for index, rule in enumerate(policy.rules)}
+def render(report: Report, settings: Settings) -> str:
+    indexes = {rule.id: index for index, rule in enumerate(settings.rules)}
     seen: Counter[tuple[str | None, str]] = Counter()
     results = []
     for finding in report.findings:
@@ -27,14 +27,17 @@ def render(report: Report, policy: Policy) -> str:
         place = finding.path or finding.namespace, name
         seen[place] += 1
         results.append(_result(finding, indexes[finding.rule], f"{name}:{seen[place]}"))
-    driver = {"name": "chipgate", "version": chipgate.__version__, "rules": [_rule(rule) for rule in policy.rules]}
+    driver = {"name": "chipgate", "version": chipgate.__version__, "rules": [_rule(rule) for rule in settings.rules]}
     run = {
         "tool": {"driver": driver},
         "columnKind": "unicodeCodePoints",
         "invocations": [
             {
-                "executionSuccessful": not report.crashes,
-                "toolExecutionNotifications": [_notification(item) for item in report.unchecked],
+                "executionSuccessful": not (report.crashes or report.failures),
+                "toolExecutionNotifications": [
+                    *({"level": "error", "message": _message(failure)} for failure in report.failures),
+                    *map(_notification, report.unchecked),
+                ],
             }
         ],
         "results": results,

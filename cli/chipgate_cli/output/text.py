@@ -6,16 +6,17 @@ import sys
 from collections import Counter
 from collections.abc import Iterator
 
-from chipgate.policy.settings import Policy
 from chipgate.report import Finding, Location, Report, Unchecked
 from chipgate.rules.rule import Severity
+from chipgate_cli.output import Settings
 from chipgate_cli.terminal import Paint, counted, printable, wants_colour
 
 _WIDEST_SOURCE = 160
+_UNREAD = {"input-syntax": "any rule"}  # its unchecked items stand for input that no rule saw
 _NOUNS: dict[Severity, str] = {"error": "error", "warning": "warning", "info": "note"}
 
 
-def render(report: Report, policy: Policy) -> str:
+def render(report: Report, settings: Settings) -> str:
     paint = Paint(wants_colour(sys.stdout))
     blocks = ["\n".join(_finding(finding, paint)) for finding in report.findings]
     return "\n\n".join([*blocks, "\n".join(closing_lines(report, paint))]) + "\n"
@@ -104,7 +105,7 @@ def _unchecked(items: list[Unchecked]) -> Iterator[str]:
 
 
 def _rules_of(items: list[Unchecked]) -> str:
-    rules = [rule for rule, _ in Counter(item.rule for item in items).most_common()]
+    rules = [rule for rule, _ in Counter(_UNREAD.get(item.rule, item.rule) for item in items).most_common()]
     named = ", ".join(rules[:3]) + (f" and {len(rules) - 3} more" if len(rules) > 3 else "")
     if len(items) == 1:
         return f"{named} for {items[0].path or items[0].subject}"
@@ -118,7 +119,7 @@ def _totals(report: Report, paint: Paint) -> str:
         if report.count(severity)
     ]
     files = f" in {counted(report.files, 'file')}" if report.files else ""
-    if not report.subjects and not found:
+    if not (report.subjects or found or report.baselined or report.ignored or report.exempted):
         return f"Nothing was checked: no accelerator configuration{files}."
     set_aside = {
         "exempted": len(report.exempted),

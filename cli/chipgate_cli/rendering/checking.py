@@ -47,7 +47,7 @@ def check_rendered(arguments: argparse.Namespace, checker: Checker) -> tuple[Rep
     for path in arguments.values:
         if not os.path.isfile(path):
             raise ChipgateError(f"{path}: no such values file")
-    projects = find_projects(paths, policy.excludes)
+    projects = find_projects(paths, arguments.values, policy.excludes)
     rendered = {path for project in projects for path in project.inputs}
 
     def excludes(path: str) -> bool:
@@ -62,7 +62,7 @@ def check_rendered(arguments: argparse.Namespace, checker: Checker) -> tuple[Rep
         try:
             made = list(render(project, arguments.values, arguments.namespace))
         except ChipgateError as error:
-            inputs.missing.append(str(error))
+            report.failures.append(str(error))
             continue
         documents = [_located(document, path, project, files, sources) for document, path in made]
         report.absorb(checker.judge([subject for each in documents for subject in read_document(each, reading)]))

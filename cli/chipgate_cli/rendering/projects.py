@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal
 
@@ -14,6 +15,7 @@ from chipgate.policy.settings import PathTest
 from chipgate.readers.kustomize import KUSTOMIZATION_NAMES, is_kustomization
 
 _CHART = "Chart.yaml"
+_CHART_PART = re.compile(r"(?:templates|charts|crds|files)[/\\]|(?:Chart|values)[^/\\]*$")
 _INCLUDES = ("resources", "bases", "components", "patchesStrategicMerge", "patches", "patchesJson6902")
 
 
@@ -27,18 +29,32 @@ class Project(Struct, frozen=True):
         return os.path.dirname(self.manifest) or "."
 
 
-def find_projects(paths: Sequence[str], excludes: PathTest | None) -> list[Project]:
+def find_projects(paths: Sequence[str], values: Sequence[str], excludes: PathTest | None) -> list[Project]:
     """A subchart or a base is rendered as part of what includes it, not alone."""
     named = {os.path.abspath(path) for path in paths if os.path.isfile(path)}
     found = [project for path in paths if os.path.isdir(path) for project in _projects_below(path, excludes)]
+    if charts := set(filter(None, map(_chart_around, filter(os.path.isdir, paths)))):
+        found += [project for top in sorted(charts) for project in _projects_below(top, excludes)]
     if named:
-        around = dict.fromkeys((".", *(os.path.dirname(path) or "." for path in paths if os.path.isfile(path))))
+        around = dict.fromkeys(
+            (".", *(_chart_around(path) or os.path.dirname(path) or "." for path in paths if os.path.isfile(path)))
+        )
+        values_named = not named.isdisjoint(map(os.path.abspath, values))
         found += [
-            each for top in around for each in _projects_below(top, excludes) if not named.isdisjoint(each.inputs)
+            each
+            for top in around
+            for each in _projects_below(top, excludes)
+            if (values_named and each.tool == "helm") or not named.isdisjoint(each.inputs)
         ]
     projects = {os.path.abspath(project.manifest): project for project in found}
     included = {path for manifest, project in projects.items() for path in project.inputs - {manifest}}
     return [project for manifest, project in projects.items() if manifest not in included]
+
+
+def _chart_around(path: str) -> str | None:
+    """The chart whose templates hold this path."""
+    above, found, _ = (os.path.abspath(path) + os.sep).rpartition(f"{os.sep}templates{os.sep}")
+    return os.path.relpath(above) if found and os.path.isfile(os.path.join(above, _CHART)) else None
 
 
 def _projects_below(top: str, excludes: PathTest | None) -> Iterator[Project]:
@@ -46,12 +62,17 @@ def _projects_below(top: str, excludes: PathTest | None) -> Iterator[Project]:
     for path in _walk(top, excludes):
         name = os.path.basename(path)
         if name == _CHART and not any(_field(chart.data, "type") == "library" for chart in files.documents_at(path)):
-            inputs = _walk(os.path.dirname(path) or ".", None)
-            yield Project("helm", path, frozenset(map(os.path.abspath, inputs)))
+            yield Project("helm", path, _chart_inputs(os.path.dirname(path) or "."))
         elif name in KUSTOMIZATION_NAMES and not any(
             _field(d.data, "kind") == "Component" for d in files.documents_at(path)
         ):
             yield Project("kustomize", path, _kustomize_inputs(os.path.abspath(path), files))
+
+
+def _chart_inputs(folder: str) -> frozenset[str]:
+    """Other files can lie in a chart's folder, above all where that is the repository's root."""
+    parts = (path for path in _walk(folder, None) if _CHART_PART.match(os.path.relpath(path, folder)))
+    return frozenset(map(os.path.abspath, parts))
 
 
 def _kustomize_inputs(manifest: str, files: Files) -> frozenset[str]:
