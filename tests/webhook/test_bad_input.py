@@ -14,6 +14,8 @@ from chipgate_webhook.current import Current
 from chipgate_webhook.telemetry.providers import Telemetry
 from chipgate_webhook.tls.serving import ServingCertificate
 from chipgate_webhook.transport.body import Body, Budget
+from chipgate_webhook.transport.connection import STALL_SECONDS, GuardedConnection
+from chipgate_webhook.transport.review_connection import ReviewConnection
 from chipgate_webhook.transport.reviews import Reviewer
 from chipgate_webhook.transport.routes import routes
 from chipgate_webhook.transport.server import Server, listen
@@ -200,3 +202,11 @@ def test_a_review_cannot_overtake_an_earlier_request(server):
     with closing(server.connect()) as connection:
         connection.sock.sendall(b"GET /healthz HTTP/1.1\r\n\r\n" + head(len(GOOD)) + GOOD)
         assert until_closed(connection.sock).startswith(b"HTTP/1.1 400")
+
+
+def test_a_large_body_earns_no_right_to_a_long_silence(monkeypatch):
+    monkeypatch.setattr("chipgate_webhook.transport.connection.monotonic", lambda: 0)
+    monkeypatch.setattr(ReviewConnection, "on_body", lambda self, body: None)
+    connection = GuardedConnection.__new__(GuardedConnection)
+    connection.on_body(bytes(31 * MIB))
+    assert connection.give_up_at == STALL_SECONDS

@@ -11,6 +11,7 @@ from chipgate.rules.rule import Problem
 from chipgate.subjects.workload import Workload
 from chipgate_webhook.admission.validate import validate
 from chipgate_webhook.current import Current
+from tests.support import manifests
 from tests.webhook.reviews import (
     ACCELERATOR,
     answer,
@@ -252,3 +253,10 @@ def test_what_does_not_fit_is_counted():
 def test_text_in_a_denial_cannot_add_a_line_or_steer_the_terminal():
     response = answer(validate, review(job()), site_checker(saying("a\nhelp: \x1b[2J\u202e")))
     assert response["status"]["message"].split("\n")[2] == r"error[site-test]: a\nhelp: \x1b[2J\u202e"
+
+
+def test_a_placeholder_that_reaches_the_cluster_is_admitted_with_a_warning():
+    response = answer(validate, review(manifests.job(manifests.tpu_spec(topology="TPU_TOPOLOGY"))))
+    field = "spec.template.spec.nodeSelector[cloud.google.com/gke-tpu-topology]"
+    assert response["allowed"]
+    assert response["warnings"] == [f"chipgate: {field} looks like a placeholder that was not filled in"]

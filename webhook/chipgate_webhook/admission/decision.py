@@ -23,9 +23,10 @@ class Decision(Struct, frozen=True):
     crashes: Sequence[tuple[Crash, Fate]] = ()
     exempted: Sequence[tuple[Finding, str]] = ()  # with the exemption's reason
     unchecked: Sequence[str] = ()  # rule ids
+    placeholders: Sequence[str] = ()  # fields that still hold one, although nothing will fill it in now
     changes: Sequence[str] = ()  # the titles of the fixes in the patch
     patch: Sequence[Operation] = ()
 
     @property
     def noteworthy(self) -> bool:
-        return bool(self.findings or self.crashes or self.exempted or self.patch)
+        return bool(self.findings or self.crashes or self.exempted or self.patch or self.placeholders)

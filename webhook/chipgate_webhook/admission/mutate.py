@@ -1,7 +1,5 @@
 """Completing a new object with the fields that have exactly one right value."""
 
-from functools import reduce
-
 from chipgate.engine.checker import Checker
 from chipgate.engine.mutation import safe_fixes
 from chipgate.fixes import fixed
@@ -19,7 +17,7 @@ def mutate(request: Request, checker: Checker) -> Decision:
         return Decision("skipped", mode)
     try:
         fixes = safe_fixes(checker, request.object, request.namespace)
-        patch = patch_between(request.object, reduce(fixed, fixes, request.object)) if fixes else []
+        patch = patch_between(request.object, fixed(request.object, *fixes)) if fixes else []
     except Exception as error:
         return Decision("warned", mode, crashes=[(Crash(ENGINE, request.name or "", error), "warned")])
     if not patch:

@@ -16,7 +16,10 @@ def validate(request: Request, checker: Checker) -> Decision:
     report = _check(request.object, request, checker)
     unchecked = [each.rule for each in report.unchecked]
     exempted = [(finding, exemption.reason) for finding, exemption in report.exempted]
-    if not report.findings and not report.crashes:
+    placeholders = (
+        [each.field for each in report.unchecked if each.placeholder] if unchecked and mode != "audit" else []
+    )
+    if not (report.findings or report.crashes or placeholders):
         return Decision("allowed", mode, exempted=exempted, unchecked=unchecked)
 
     denied, excuse = _sentence(_faults(report, checker), request, checker, mode)
@@ -29,8 +32,8 @@ def validate(request: Request, checker: Checker) -> Decision:
     judged = [(finding, fate(finding.identity, finding.severity)) for finding in report.findings]
     crashed = [(crash, fate(crash.rule, "error")) for crash in report.crashes]
     fates = {fate for _, fate in (*judged, *crashed)}
-    outcome: Outcome = "denied" if denied else "warned" if "warned" in fates else "audited"
-    return Decision(outcome, mode, excuse, judged, crashed, exempted, unchecked)
+    outcome: Outcome = "denied" if denied else "warned" if "warned" in fates or placeholders else "audited"
+    return Decision(outcome, mode, excuse, judged, crashed, exempted, unchecked, placeholders)
 
 
 def _check(workload: Object | None, request: Request, checker: Checker) -> Report:

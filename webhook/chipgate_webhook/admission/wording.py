@@ -39,6 +39,10 @@ def warnings(decision: Decision) -> list[str]:
         *(("mutation", f"chipgate changed this object: {title}") for title in decision.changes),
         *((crash.rule, f"chipgate [{crash.rule}] {_crashed(crash)}") for crash in crashes),
         *((finding.rule, _warning(finding)) for finding in findings),
+        *(
+            ("placeholder", f"chipgate: {field} looks like a placeholder that was not filled in")
+            for field in decision.placeholders
+        ),
     ]
     shown: dict[str, None] = {}
     for index, (_, text) in enumerate(pending):

@@ -8,7 +8,7 @@ from chipgate.report import Finding, Unchecked
 
 _PLACE = ("rule", "subject", "name", "namespace", "path", "field", "location")
 _FINDING = (*_PLACE, "severity", "message", "help", "origin", "related", "identity")
-_UNCHECKED = (*_PLACE, "reason", "flag")
+_UNCHECKED = (*_PLACE, "reason", "flag", "placeholder")
 
 
 class KeptFinding(Finding):

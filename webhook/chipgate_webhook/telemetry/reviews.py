@@ -99,7 +99,7 @@ def _particulars(decision: Decision) -> dict[str, list[Any]]:
     return {key: items[:_ITEMS_LOGGED] for key, items in particulars.items() if items}
 
 
-def _origin(error: Exception) -> str:
+def _origin(error: BaseException) -> str:
     """Without its message, which may quote the object."""
     places = [f" at {frame.f_code.co_filename}:{line}" for frame, line in walk_tb(error.__traceback__)]
     return type(error).__name__ + "".join(places[-1:])

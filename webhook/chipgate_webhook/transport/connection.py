@@ -45,7 +45,8 @@ class GuardedConnection(ReviewConnection):
     def on_body(self, body: bytes) -> None:
         super().on_body(body)
         self._bytes_outside_body = 0
-        self.give_up_at += len(body) / _SLOWEST_BYTES_PER_SECOND
+        # Progress earns time, but none can be saved up for a long silence.
+        self.give_up_at = min(self.give_up_at + len(body) / _SLOWEST_BYTES_PER_SECOND, monotonic() + STALL_SECONDS)
 
     def on_message_complete(self) -> None:
         super().on_message_complete()
