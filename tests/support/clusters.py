@@ -1,5 +1,8 @@
 """Builders of a cluster's nodes, queues and classes."""
 
+import yaml
+
+from tests.support import blueprints
 from tests.support.manifests import GPU, GPU_ACCELERATOR, INSTANCE_TYPE, TPU, TPU_ACCELERATOR, TPU_TOPOLOGY, obj
 
 NODE_POOL = "cloud.google.com/gke-nodepool"
@@ -67,12 +70,9 @@ def queued(manifest, name="training"):
 
 
 def blueprint(pool_settings, cluster_settings=None, more=()):
-    modules = [
-        {"id": "cluster", "source": "modules/scheduler/gke-cluster", "settings": cluster_settings or {}},
-        {"id": "chips", "source": "modules/compute/gke-node-pool", "use": ["cluster"], "settings": pool_settings},
-        *more,
-    ]
-    return {"blueprint_name": "lab", "vars": {}, "deployment_groups": [{"group": "main", "modules": modules}]}
+    cluster = blueprints.module("cluster", **cluster_settings or {})
+    pool = blueprints.module("chips", "cluster", source=blueprints.SOURCES["pool"], **pool_settings)
+    return yaml.safe_load(blueprints.blueprint(cluster, pool, *more))
 
 
 def v6e_settings(topology="4x4", **settings):

@@ -10,6 +10,7 @@ from chipgate.cluster.facts import ClusterFacts
 from chipgate.documents.node import NOWHERE, Value
 from chipgate.links import Links
 from chipgate.rules.context import Context
+from tests.support import plans
 from tests.support.checking import check_objects, check_text, subjects_of
 from tests.support.manifests import GPU, GPU_ACCELERATOR, IMAGE, INSTANCE_TYPE, container, pod
 
@@ -49,25 +50,16 @@ def dstack_task(gpu, **fields):
 
 def planned_pool(machine, gpu=None, count=1, networks=0, **node_config):
     """A Terraform plan that creates one node pool."""
-    accelerators = [{"type": gpu, "count": count}] if gpu else []
-    after = {
-        "name": "gpus",
-        "node_config": [{"machine_type": machine, "guest_accelerator": accelerators, **node_config}],
-        "network_config": [{"additional_node_network_configs": [{"network": f"net-{n}"} for n in range(networks)]}],
-    }
-    return _plan("google_container_node_pool", after)
+    config = {"guest_accelerator": [{"type": gpu, "count": count}] if gpu else [], **node_config}
+    network = [{"additional_node_network_configs": [{"network": f"net-{n}"} for n in range(networks)]}]
+    return json.loads(plans.plan(plans.node_pool("gpus", machine_type=machine, config=config, network_config=network)))
 
 
 def planned_vm(machine, maintenance):
-    return _plan(
-        "google_compute_instance", {"machine_type": machine, "scheduling": [{"on_host_maintenance": maintenance}]}
+    scheduling = [{"on_host_maintenance": maintenance}]
+    return json.loads(
+        plans.plan(plans.resource("google_compute_instance", machine_type=machine, scheduling=scheduling))
     )
-
-
-def _plan(kind, after):
-    change = {"actions": ["create"], "after": after, "after_unknown": {}}
-    resource = {"address": f"{kind}.it", "mode": "managed", "type": kind, "name": "it", "change": change}
-    return {"format_version": "1.2", "terraform_version": "1.9.0", "resource_changes": [resource]}
 
 
 def report_on(given, **facts):

@@ -3,8 +3,7 @@
 import json
 
 from tests.support.checking import check_files
-
-PLAIN_IMAGE = "registry.example.com/train:1.0"
+from tests.support.manifests import IMAGE
 
 
 def said(report, rule):
@@ -57,7 +56,7 @@ def script(text, **fields):
     return {"script": {"text": text}, **fields}
 
 
-def image(uri=PLAIN_IMAGE, **fields):
+def image(uri=IMAGE, **fields):
     return {"container": {"imageUri": uri, **fields}}
 
 

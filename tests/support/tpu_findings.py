@@ -9,13 +9,13 @@ from chipgate.engine.checker import Checker
 from chipgate.fixes import fixed
 from chipgate.subjects.hardware import Hardware
 from chipgate.subjects.pool import Nodes, Pool, PoolSize
-from tests.support import manifests
+from tests.support import clusters, manifests
 from tests.support.checking import check_objects, check_text, without_crashes
 
 SLICE_TOPOLOGY = "cloud.google.com/gke-tpu-slice-topology"
 EXCLUSIVE = "alpha.jobset.sigs.k8s.io/exclusive-topology"
-QUEUED = {"labels": {"kueue.x-k8s.io/queue-name": "training"}}
-ONE_POOL_EACH = {"annotations": {EXCLUSIVE: "cloud.google.com/gke-nodepool"}}
+QUEUED = {"labels": {clusters.QUEUE_NAME: "training"}}
+ONE_POOL_EACH = {"annotations": {EXCLUSIVE: clusters.NODE_POOL}}
 
 
 def check(given, **facts):
@@ -97,7 +97,7 @@ def sliced(shape, pods, label="tpu7x", pool=None, chips=4):
 
 
 def compute_class(*priorities):
-    return manifests.obj("cloud.google.com/v1", "ComputeClass", {"priorities": list(priorities)}, "tpus")
+    return clusters.compute_class(*priorities, name="tpus")
 
 
 def node_pool(machine_type, *flags):

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
-from msgspec import ValidationError, convert
+from msgspec import Meta, ValidationError, convert
 
 T = TypeVar("T")
+Positive = Annotated[int, Meta(gt=0)]
 
 
 def decoded(data: Any, entry_type: type[T]) -> dict[str, T]:

@@ -10,17 +10,16 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct, convert, field
 from msgspec.structs import replace
 
-from chipgate.catalog.entries import decoded
+from chipgate.catalog.entries import Positive, decoded
 from chipgate.values.gke_version import Floor
 from chipgate.values.nvidia_versions import CudaVersion, DriverVersion
 
-Positive = Annotated[int, Meta(gt=0)]
 CountKey = Annotated[str, Meta(pattern=r"^[1-9][0-9]?$")]
-Arch = Literal["amd64", "arm64"]
 
 _NO_LOCAL_SSD = "-nolssd"
 _WORKSTATION = "-vws"
 _WORDS = re.compile(r"[A-Z0-9]+")
+_GPU_SERIES = re.compile(r"[ag]\d")
 _CPU_MACHINE = re.compile(r"[a-z0-9]+-([a-z]+)-([1-9]\d{0,3})(?:-lssd|-metal)?", re.ASCII)
 _CUSTOM_MACHINE = re.compile(r"(?:[a-z0-9]+-)?custom-([1-9]\d{0,3})-(\d{1,8})(?:-ext)?", re.ASCII)
 
@@ -72,7 +71,6 @@ class Family(Struct, frozen=True, forbid_unknown_fields=True):
     gpu: str
     sizes: dict[str, tuple[Positive, Positive, Positive]]
     share: dict[str, Positive] = {}
-    arch: Arch = "amd64"
     nolssd: bool = False
     refused_disks: tuple[str, ...] = ()
     usual_disk: str = "pd-balanced"  # what to suggest in place of a refused one
@@ -96,7 +94,6 @@ class GpuMachine(Struct, frozen=True):
     memory_gb: int
     gpu_memory_gb: int  # of each GPU, or of the fraction
     fraction: Fraction | None  # the part of a GPU that it has; None for whole GPUs
-    arch: Arch
     family: Family
 
     @property
@@ -147,9 +144,7 @@ class GpuTable:
             fraction = Fraction(1, parts) if parts > 1 else None
             for suffix in ("", _NO_LOCAL_SSD) if family.nolssd else ("",):
                 each_gb = model.memory_gb // parts
-                yield GpuMachine(
-                    name + suffix, family.gpu, gpus, cpus, memory_gb, each_gb, fraction, family.arch, family
-                )
+                yield GpuMachine(name + suffix, family.gpu, gpus, cpus, memory_gb, each_gb, fraction, family)
 
     def model(self, label: str) -> GpuModel | None:
         """The GPU of a GKE label or a Compute Engine accelerator type; `-vws` only adds a workstation licence."""
@@ -158,6 +153,10 @@ class GpuTable:
 
     def machine(self, machine_type: str) -> GpuMachine | None:
         return self.machines.get(machine_type)
+
+    def is_gpu_machine(self, machine_type: str) -> bool:
+        """True also for one that the catalog lacks but that is named as GPU machines are."""
+        return machine_type in self.machines or _GPU_SERIES.match(machine_type) is not None
 
     def machines_with(self, label: str) -> tuple[GpuMachine, ...]:
         """Machine types with this GPU built in, smallest first, without `-nolssd` twins. Empty for N1's GPUs."""

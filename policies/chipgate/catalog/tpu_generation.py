@@ -7,13 +7,13 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from chipgate.catalog.entries import Positive
 from chipgate.values.gke_version import Floor
 from chipgate.values.topology import Topology, parse_topology
 
 CUBE = Topology.of(4, 4, 4)
 LONGEST_SIDE = 256
 
-Positive = Annotated[int, Meta(gt=0)]
 
 # Why a shape is not among a generation's. The sources disagree about the doubtful ones.
 Flaw = Literal["dimensions", "unlisted", "odd", "too-large", "unsorted", "maybe-unsorted", "step", "undocumented"]
@@ -117,11 +117,12 @@ class Generation:
         alone = {machine.alone for machine in self.machines if machine.alone}
         self.listed_shapes = tuple(sorted(alone.union(map(self._shape, facts.shapes))))
         self.sub_shapes = tuple(map(self._shape, facts.slicing.sub_shapes))
-        counts = {len(shape.dimensions) for shape in (*self.listed_shapes, *([CUBE] if facts.cubes else []))}
+        basic_shapes = (*self.listed_shapes, CUBE) if facts.cubes else self.listed_shapes
+        counts = {len(shape.dimensions) for shape in basic_shapes}
         if len(counts) != 1:
             raise ValueError(f"{name}: needs at least one shape, and the same number of dimensions in all")
         self.dimensions = counts.pop()
-        for shape in (*self.listed_shapes, *([CUBE] if facts.cubes else [])):
+        for shape in basic_shapes:
             if not self.slices(shape):
                 raise ValueError(f"{name}: none of its machines can build {shape}")
 

@@ -49,22 +49,27 @@ class TpuTable:
         ways = generation.slices(shape) if generation and shape else ()
         return next((way for way in ways if chips_per_host in (None, way.chips_per_host)), None)
 
-    def named(self, name: str, *, tpu_vm: bool = False) -> Slice | None:
+    def named(self, name: str) -> Slice | None:
         """The slice called `v6e-32`, `tpu-v6e-8` or `tpu7x-4x4x4`. A size stands for its most compact shape.
 
-        Eight v5e or v6e chips are two hosts as xpk builds them, and one as a TPU VM.
+        Eight v5e or v6e chips are two hosts, as xpk builds them.
         """
         generations, size = self.split_name(name)
         for generation in generations:
             shape = parse_topology(size) or _shape_of_size(generation, size)
             if shape and (ways := generation.slices(shape)):
-                return ways[-1] if tpu_vm and ways[-1].hosts == 1 != ways[0].hosts else ways[0]
+                return ways[0]
         return None
 
     def split_name(self, name: str) -> tuple[list[Generation], str]:
         """The generations that a name's prefix stands for, if any, and the size or shape that follows it."""
         prefix, _, size = name.removeprefix("tpu-").rpartition("-")
         return self._by_prefix.get(prefix, []), size
+
+    def label_of_api_type(self, api_type: str) -> str | None:
+        """GKE's label for a generation as the Cloud TPU API spells it, such as V5LITE_POD, if only one can be meant."""
+        generations = self._by_prefix.get(api_type.lower().replace("_", ""), [])
+        return generations[0].label if len(generations) == 1 else None
 
     def nearest_names(self, name: str, *, xpk: bool = False) -> list[str]:
         """Up to two valid names, the next smaller and the next larger; only those that xpk takes, if so asked."""

@@ -17,7 +17,7 @@ from chipgate.cluster.tolerations import taint_needs
 from chipgate.documents.node import ABSENT, Value
 from chipgate.links import Links
 from chipgate.subjects.hardware import Hardware
-from chipgate.subjects.labels import GPU_ACCELERATOR, INSTANCE_TYPES, TPU_ACCELERATOR, TPU_TOPOLOGY
+from chipgate.subjects.labels import GPU_ACCELERATOR, INSTANCE_TYPES, SLICE_PREFIXES, TPU_ACCELERATOR, TPU_TOPOLOGY
 from chipgate.subjects.pod import Pod, Requirement
 from chipgate.subjects.queue import Flavor
 from chipgate.subjects.workload import GPU_RESOURCE, TPU_RESOURCE, Workload
@@ -25,8 +25,6 @@ from chipgate.values.quantity import Quantity
 
 Way = tuple[Need, ...]
 
-# Nodes get and lose these while slices are formed from them.
-_SLICE_LABELS = ("cloud.google.com/gke-tpu-slice", "cloud.google.com/gke-tpu-partition-")
 _SLICEABLE_LABELS = ("cloud.google.com/gke-tpu-partition-4x4x4-id", "cloud.google.com/gke-tpu-slice-2x4-id")
 _NAMING_FIELDS = ("tpu_type", "tpu", "gpu", "machine_type", "topology")
 # Flavors and affinity terms multiply. Past this many ways, the flavors' labels are left out.
@@ -50,8 +48,7 @@ def fit_of(workload: Workload, machines: Inventory, follow: Follow, catalog: Cat
         ways = _pod_ways(workload, workload.pod, machines, follow)
     else:
         devices = tuple(_resource_needs({TPU_RESOURCE: workload.tpus, GPU_RESOURCE: workload.gpus}))
-        choices = workload.alternatives or (workload.hardware,)
-        ways = [(*hardware_needs(_own(hardware), machines, catalog), *devices) for hardware in choices]
+        ways = [(*hardware_needs(_own(hardware), machines, catalog), *devices) for hardware in workload.choices]
     sure = possible = 0
     for way in ways:
         meets, may_meet = match_all(way, machines)
@@ -129,7 +126,7 @@ def _without_shape(way: Way, pod: Pod, shape: str | None) -> Way:
     """A slice formed on demand has labels that no node has yet. Part of a static one selects its pool's shape."""
     selected = pod.selector.get(TPU_TOPOLOGY, ABSENT).value
     is_part_of_static = shape is not None and selected not in (None, shape)
-    passing = _SLICE_LABELS if is_part_of_static else (*_SLICE_LABELS, TPU_TOPOLOGY)
+    passing = SLICE_PREFIXES if is_part_of_static else (*SLICE_PREFIXES, TPU_TOPOLOGY)
     return tuple(need for need in way if not (isinstance(need, LabelNeed) and (need.key or "").startswith(passing)))
 
 

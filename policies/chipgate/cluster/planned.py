@@ -42,7 +42,7 @@ DEFAULT_POOL = Machine(
 
 def planned_machines(pool: Pool, catalog: Catalog) -> list[Machine]:
     """One for each of the pool's alternatives."""
-    return [_machine(pool, hardware, catalog) for hardware in pool.alternatives or (pool.hardware,)]
+    return [_machine(pool, hardware, catalog) for hardware in pool.choices]
 
 
 def offered(hardware: Hardware, catalog: Catalog, *, settled: bool = False) -> tuple[Labels, Resources]:

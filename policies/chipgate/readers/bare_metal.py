@@ -73,7 +73,6 @@ def _length(items: Node, length: int) -> Value[int]:
 
 def _nvlink_interface(item: _Object) -> NvlinkInterface:
     return NvlinkInterface(
-        at=item.node,
         partition=item["nvLinkLogicalPartitionId"].name(),
         index=item["deviceInstance"].integer(0),
         guid=item["gpuGuid"].text(),
@@ -82,7 +81,6 @@ def _nvlink_interface(item: _Object) -> NvlinkInterface:
 
 def _infiniband_interface(item: _Object) -> InfinibandInterface:
     return InfinibandInterface(
-        at=item.node,
         partition=item["partitionId"].name(),
         device=item["device"].name(),
         vendor=item["vendor"].name(),

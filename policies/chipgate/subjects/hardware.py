@@ -60,6 +60,10 @@ class Accelerated(Subject, frozen=True, kw_only=True):
     features: tuple[Feature, ...] = ()
 
     @property
+    def choices(self) -> tuple[Hardware, ...]:
+        return self.alternatives or (self.hardware,)
+
+    @property
     def may_use_tpu(self) -> bool:
         return self.hardware.names_tpu or self.hardware.machine_type.given
 

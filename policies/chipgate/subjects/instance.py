@@ -11,14 +11,12 @@ from chipgate.subjects.subject import Reference, Subject
 
 
 class NvlinkInterface(Struct, frozen=True, kw_only=True):
-    at: Node
     partition: Value[str]
     index: Value[int]
     guid: Value[str]
 
 
 class InfinibandInterface(Struct, frozen=True, kw_only=True):
-    at: Node
     partition: Value[str]
     device: Value[str]
     vendor: Value[str]

@@ -1,4 +1,4 @@
-"""The node labels that readers, rules and cluster facts all speak of."""
+"""The labels and annotations that readers, rules and cluster facts all speak of."""
 
 TPU_ACCELERATOR = "cloud.google.com/gke-tpu-accelerator"
 TPU_TOPOLOGY = "cloud.google.com/gke-tpu-topology"
@@ -10,6 +10,11 @@ GPU_CLIENTS = "cloud.google.com/gke-max-shared-clients-per-gpu"
 DRIVER_CHOICE = "cloud.google.com/gke-gpu-driver-version"
 NODE_POOL = "cloud.google.com/gke-nodepool"
 COMPUTE_CLASS = "cloud.google.com/compute-class"
+DRANET = "cloud.google.com/gke-networking-dra-driver"
+NETWORK_INTERFACES = "networking.gke.io/interfaces"
+KUEUE_TOPOLOGY = "kueue.x-k8s.io/podset-required-topology"
+# Nodes get and lose the labels that start like this while slices are formed from them.
+SLICE_PREFIXES = ("cloud.google.com/gke-tpu-slice", "cloud.google.com/gke-tpu-partition-")
 INSTANCE_TYPES = ("node.kubernetes.io/instance-type", "beta.kubernetes.io/instance-type")
 
 # The field of `Hardware` that each label sets.

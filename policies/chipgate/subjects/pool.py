@@ -9,7 +9,6 @@ from msgspec import Struct
 from chipgate.documents.node import ABSENT, Value
 from chipgate.subjects.hardware import Accelerated
 from chipgate.subjects.subject import Feature, Key, Subject
-from chipgate.values.quantity import Quantity
 
 # Every Cluster provides this key: a workload does not name the cluster that it is meant for.
 ANY_CLUSTER = Key("Cluster", "")
@@ -44,7 +43,6 @@ class Nodes(Struct, frozen=True, kw_only=True):
 
     labels: Mapping[str, str] = {}
     taints: tuple[Taint, ...] = ()
-    allocatable: Mapping[str, Quantity] = {}
     # Read from Node objects, so complete. Otherwise these are only what the author adds to GKE's own.
     observed: bool = False
     unsure: bool = False  # some of the author's labels or taints could not be evaluated
@@ -60,7 +58,7 @@ class Pool(Accelerated, frozen=True, kw_only=True):
     maintenance: Value[str] = ABSENT  # MIGRATE or TERMINATE
     extra_networks: Value[int] = ABSENT
     image_type: Value[str] = ABSENT  # a GKE node image, in lower case: cos_containerd, ubuntu_containerd
-    nodes: Nodes | None = None  # GKE node pools and Node objects
+    nodes: Nodes | None = None  # only for GKE node pools
 
 
 class TpuQuota(Subject, frozen=True, kw_only=True):

@@ -8,6 +8,9 @@ from typing import Literal
 from chipgate.documents.node import Node, Value
 from chipgate.subjects.subject import Subject
 
+# The device types whose clusters xpk builds with Cluster Toolkit.
+A3_MEGA, A3_ULTRA, A4 = "h100-mega-80gb-8", "h200-141gb-8", "b200-8"
+
 # xpk's CPU device types are a machine type and a number of machines, a power of two up to this.
 _MOST_CPU_MACHINES = {"m1-megamem-96": 1, "n2-standard-64": 1, "n2-standard-4": 256, "n2-standard-32": 2048}
 CPU_DEVICE_TYPES = {

@@ -14,10 +14,6 @@ def test_machines_agree_with_the_oracle():
     assert {name: machine.fraction for name, machine in plain.items() if machine.fraction} == {
         name: Fraction(machine.cpus, 48) for name, machine in oracle.FRACTIONAL.items()
     }
-    assert {name for name, machine in plain.items() if machine.arch == "arm64"} == {
-        "a4x-highgpu-4g",
-        "a4x-maxgpu-4g-metal",
-    }
 
 
 def test_models_agree_with_the_oracle():

@@ -30,25 +30,24 @@ def test_every_real_slice_is_found_each_way(real):
 
 
 @pytest.mark.parametrize(
-    ("name", "label", "topology", "hosts", "as_vm"),
+    ("name", "label", "topology", "hosts"),
     [
-        ("v2-8", None, "2x2", 1, 1),
-        ("v2-32", None, "4x4", 4, 4),
-        ("v3-8", "tpu-v3-device", "2x2", 1, 1),
-        ("v3-2048", "tpu-v3-slice", "32x32", 256, 256),
-        ("v4-4096", "tpu-v4-podslice", "8x16x16", 512, 512),
-        ("v5e-16", "tpu-v5-lite-podslice", "4x4", 4, 4),
-        ("v5p-128", "tpu-v5p-slice", "4x4x4", 16, 16),
-        ("tpu-v6e-8", "tpu-v6e-slice", "2x4", 2, 1),
-        ("tpu7x-2", "tpu7x", "1x1x1", 1, 1),
-        ("tpu7x-64", "tpu7x", "2x4x4", 8, 8),
-        ("tpu7x-2048", "tpu7x", "8x8x16", 256, 256),
+        ("v2-8", None, "2x2", 1),
+        ("v2-32", None, "4x4", 4),
+        ("v3-8", "tpu-v3-device", "2x2", 1),
+        ("v3-2048", "tpu-v3-slice", "32x32", 256),
+        ("v4-4096", "tpu-v4-podslice", "8x16x16", 512),
+        ("v5e-16", "tpu-v5-lite-podslice", "4x4", 4),
+        ("v5p-128", "tpu-v5p-slice", "4x4x4", 16),
+        ("tpu-v6e-8", "tpu-v6e-slice", "2x4", 2),
+        ("tpu7x-2", "tpu7x", "1x1x1", 1),
+        ("tpu7x-64", "tpu7x", "2x4x4", 8),
+        ("tpu7x-2048", "tpu7x", "8x8x16", 256),
     ],
 )
-def test_names(name, label, topology, hosts, as_vm):
+def test_names(name, label, topology, hosts):
     found = TPUS.named(name)
     assert (found.generation.label, str(found.topology), found.hosts) == (label, topology, hosts)
-    assert TPUS.named(name, tpu_vm=True).hosts == as_vm
 
 
 @pytest.mark.parametrize(
@@ -84,6 +83,11 @@ def test_what_xpk_offers():
     lacking = ["v5litepod-4", "v5e-16", "tpu-v6e-8", "v3-8", "v5p-8x4x4", "v5p-2x4x8", "tpu7x-4x4x260", "tpu7-640"]
     assert [name for name in offered + lacking if TPUS.xpk_offers(name)] == offered
     assert TPUS.nearest_names("v5e-4", xpk=True) == ["v5litepod-8"]
+
+
+def test_the_api_names_a_generation_only_where_one_label_can_be_meant():
+    labels = [TPUS.label_of_api_type(name) for name in ("V5LITE_POD", "v6e", "V3", "V2", "")]
+    assert labels == ["tpu-v5-lite-podslice", "tpu-v6e-slice", None, None, None]
 
 
 def test_a_slice_that_does_not_exist():

@@ -112,12 +112,11 @@ families:
       gke: {since: [1.32.1-gke.1729000], autopilot: [1.32.2-gke.1422000]}, sizes: {a4-highgpu-8g: [8, 224, 3968]}}
   a4x-highgpu:
     {gpu: nvidia-gb200, refused_disks: *persistent, usual_disk: hyperdisk-balanced,
-      arch: arm64, nolssd: true, gpudirect: RDMA, nics: 6, gpu_nics: 4,
+      nolssd: true, gpudirect: RDMA, nics: 6, gpu_nics: 4,
       source: "https://docs.cloud.google.com/ai-hypercomputer/docs/create/gke-create-a4x",
       gke: {since: [1.32.8-gke.1108000, 1.33.4-gke.1036000]}, sizes: {a4x-highgpu-4g: [4, 140, 884]}}
   a4x-maxgpu:
-    {gpu: nvidia-gb300, refused_disks: *persistent, usual_disk: hyperdisk-balanced,
-      arch: arm64, nics: 6,
+    {gpu: nvidia-gb300, refused_disks: *persistent, usual_disk: hyperdisk-balanced, nics: 6,
       source: "https://docs.cloud.google.com/ai-hypercomputer/docs/create/gke-create-a4x-max",
       gke: {since: [1.34.3-gke.1318000, 1.35.0-gke.2745000],
         # https://docs.cloud.google.com/kubernetes-engine/docs/troubleshooting/known-issues

@@ -40,21 +40,21 @@ def read_instance(instance: Resource, plan: Plan, catalog: Catalog) -> Iterator[
 
 
 def read_tpu_vm(vm: Resource, plan: Plan, catalog: Catalog) -> Iterator[Subject]:
-    yield _tpu_pool(vm, vm.values)
+    yield _tpu_pool(vm, vm.values, catalog)
 
 
 def read_queued_resource(request: Resource, plan: Plan, catalog: Catalog) -> Iterator[Subject]:
     for specification in request.values["tpu"].block()["node_spec"].elements():
-        yield _tpu_pool(request, specification["node"].block())
+        yield _tpu_pool(request, specification["node"].block(), catalog)
 
 
-def _tpu_pool(resource: Resource, node: Term) -> Pool:
+def _tpu_pool(resource: Resource, node: Term, catalog: Catalog) -> Pool:
     config = node["accelerator_config"].block()
     return Pool(
         kind=resource.type,
         name=resource.name_of(resource.values),
         at=node.at,
         platform="compute",
-        hardware=machines.tpu_vm(node["accelerator_type"], config["type"], config["topology"]),
+        hardware=machines.tpu_vm(node["accelerator_type"], config["type"], config["topology"], catalog),
         runtime=node["runtime_version"].name(),
     )

@@ -14,6 +14,7 @@ from chipgate.readers.terraform.compute import hardware_of
 from chipgate.readers.terraform.plan import Plan, Resource
 from chipgate.readers.terraform.term import Term, respelled
 from chipgate.subjects.hardware import Hardware
+from chipgate.subjects.labels import DRANET
 from chipgate.subjects.pool import Cluster, Placement, Pool, PoolSize
 from chipgate.subjects.subject import Feature, Subject
 
@@ -97,7 +98,7 @@ def _features(values: Term, hardware: Hardware, catalog: Catalog) -> tuple[Featu
             "queued-provisioning": values["queued_provisioning"].block()["enabled"],
         }
     )
-    dranet = config["labels"]["cloud.google.com/gke-networking-dra-driver"]
+    dranet = config["labels"][DRANET]
     if dranet.text().value == "true":
         features += (Feature("dranet", dranet.at),)
     sandbox = config["sandbox_config"].block()

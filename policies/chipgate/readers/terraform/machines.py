@@ -14,17 +14,9 @@ from chipgate.subjects.labels import NODE_POOL
 from chipgate.subjects.pool import Nodes, Taint
 from chipgate.subjects.subject import Feature
 
-# The names of whole series, so that a machine newer than the catalog is still seen for what it is.
-_GPU_MACHINE = re.compile(r"[ag]\d")
 _NVLINK_SHAPE = re.compile(r"1x\d\d+")
 _DRIVER_CHOICES = {"INSTALLATION_DISABLED": "disabled"}
 _EFFECTS = {"NO_SCHEDULE": "NoSchedule", "PREFER_NO_SCHEDULE": "PreferNoSchedule", "NO_EXECUTE": "NoExecute"}
-_TPU_LABELS = {
-    "V4": "tpu-v4-podslice",
-    "V5LITE_POD": "tpu-v5-lite-podslice",
-    "V5P": "tpu-v5p-slice",
-    "V6E": "tpu-v6e-slice",
-}
 
 
 def short_name(term: Term) -> Value[str]:
@@ -42,7 +34,7 @@ def is_tpu(machine_type: str | None, catalog: Catalog) -> bool:
 
 def has_gpus(hardware: Hardware, catalog: Catalog) -> bool:
     name = hardware.machine_type.value
-    return hardware.names_gpu or (name is not None and bool(_GPU_MACHINE.match(name) or catalog.gpus.machine(name)))
+    return hardware.names_gpu or (name is not None and catalog.gpus.is_gpu_machine(name))
 
 
 def may_be_accelerated(hardware: Hardware, catalog: Catalog) -> bool:
@@ -76,9 +68,9 @@ def with_topology(hardware: Hardware, topology: Value[str], catalog: Catalog) ->
     return replace(hardware, topology=topology) if for_tpu else hardware
 
 
-def tpu_vm(accelerator_type: Term, generation: Term, topology: Term) -> Hardware:
+def tpu_vm(accelerator_type: Term, generation: Term, topology: Term, catalog: Catalog) -> Hardware:
     """The Cloud TPU API takes a name with a size, or else a generation and a topology."""
-    label = _TPU_LABELS.get((generation.text().value or "").upper())
+    label = catalog.tpus.label_of_api_type(generation.text().value or "")
     if label is not None and topology.known:
         return Hardware(tpu=generation.at.derived(label), topology=topology.name())
     return Hardware(tpu_type=accelerator_type.name())

@@ -5,7 +5,6 @@ Defaults are those of GoogleCloudPlatform/cluster-toolkit v1.95.0, in each modul
 
 from __future__ import annotations
 
-import math
 import re
 
 from msgspec.structs import replace
@@ -18,13 +17,13 @@ from chipgate.readers.toolkit.versions import cluster_version
 from chipgate.subjects.hardware import Hardware
 from chipgate.subjects.pool import Cluster, Placement, Pool, PoolSize, TpuQuota
 from chipgate.subjects.subject import Feature
+from chipgate.values.topology import parse_topology
 
 CLUSTER = "scheduler/gke-cluster"
 NODE_POOL = "compute/gke-node-pool"
 POLICY = "compute/resource-policy"
 KUBECTL = "management/kubectl-apply"
 
-_TOPOLOGY = re.compile(r"[1-9]\d{0,4}(?:x[1-9]\d{0,4}){1,2}", re.ASCII)
 _CHIPS = re.compile(r"-([1-9]\d?)t$", re.ASCII)
 
 
@@ -93,10 +92,10 @@ def static_node_count(pool: Module) -> Term:
     flex = pool["enable_flex_start"].boolean()
     if topology.absent or flex.value:
         return count
-    chips = chips_per_node(pool)
-    if flex.unknown or chips is None or topology.value is None or not _TOPOLOGY.fullmatch(topology.value):
+    chips, shape = chips_per_node(pool), parse_topology(topology.value or "")
+    if flex.unknown or chips is None or shape is None or len(shape.dimensions) > 3:
         return Term.unknown_at(count.at)
-    hosts, left_over = divmod(math.prod(map(int, topology.value.split("x"))), chips)
+    hosts, left_over = divmod(shape.chips, chips)
     return Term.unknown_at(count.at) if left_over else Term(hosts, "derived", topology.at)
 
 

@@ -37,7 +37,7 @@ def deployments_for(path: str | None, reading: Reading) -> list[Deployment]:
     by_stem = _by_stem(tuple(reading.files_beside(join(dirname(path), ""))))
     starts = (stem[:index] for index in reversed(range(len(stem))) if stem[index] in "-_")
     for shared in (stem, *starts):
-        named = (other for other in by_stem.get(shared, ()) if _file_name(other) != _file_name(path))
+        named = (other for other in by_stem.get(shared, ()) if basename(other) != basename(path))
         found = [Deployment(other, _document_at(other, reading), shared != stem) for other in named]
         if usable := [each for each in found if _may_be_deployment(each.document.data)]:
             return usable
@@ -66,8 +66,8 @@ def blueprints_for(path: str, reading: Reading) -> list[str]:
     return [
         other
         for other in reading.files_beside(path)
-        if _file_name(other).startswith(shared)
-        and any(_file_name(each.path) == _file_name(path) for each in deployments_for(other, reading))
+        if basename(other).startswith(shared)
+        and any(basename(each.path) == basename(path) for each in deployments_for(other, reading))
         and any(is_blueprint(document.data) for document in reading.documents_at(other))
     ]
 
@@ -79,9 +79,5 @@ def _document_at(path: str, reading: Reading) -> Document:
 
 
 def _stem(pattern: re.Pattern[str], path: str) -> str | None:
-    match = pattern.fullmatch(_file_name(path))
+    match = pattern.fullmatch(basename(path))
     return None if match is None else match[1] or ""
-
-
-def _file_name(path: str) -> str:
-    return basename(path)

@@ -32,7 +32,7 @@ def read_machines(module: Module) -> Pool | None:
     kind = (module.kind or "").rpartition("/")[2]
     if module.kind == _TPU_NODESET:
         config = module["accelerator_config"]
-        hardware = machines.tpu_vm(module["node_type"], config["version"], config["topology"])
+        hardware = machines.tpu_vm(module["node_type"], config["version"], config["topology"], module.blueprint.catalog)
         return Pool(kind=kind, name=module.id, at=module.at, platform="compute", hardware=hardware)
     if module.kind not in _WITH_MACHINE_TYPE:
         return None

@@ -8,8 +8,9 @@ from msgspec.structs import replace
 
 from chipgate.cluster.queues import Queue, conflict, queue_of
 from chipgate.documents.node import Value
+from chipgate.rules._wording import listed
+from chipgate.rules.cluster._amounts import amount_of
 from chipgate.rules.cluster._following import following
-from chipgate.rules.cluster._wording import all_of, amount_of
 from chipgate.rules.context import Context
 from chipgate.rules.rule import Label, Outcomes, Problem, Undecided
 from chipgate.subjects.pod import Pod
@@ -91,7 +92,7 @@ def _uncovered(requests: Requests, quotas: ClusterQueue) -> Outcomes:
         yield Undecided(f"{quotas.title} does not cover {resource}, and the request is not known", amount.at)
         return
     first, *others = known.values()
-    names, usual = all_of(known), any(resource in _SELDOM_EXCLUDED for resource in known)
+    names, usual = listed(known, "and"), any(resource in _SELDOM_EXCLUDED for resource in known)
     yield Problem(
         f"the job requests {names}, which {quotas.title} does not cover, so Kueue "
         + ("never admits it" if usual else "admits it only if it is set to exclude that"),
@@ -112,7 +113,7 @@ def _in_group(
     usable = [entry for entry, found in zip(group.flavors, conflicts, strict=True) if not found]
     if group.flavors and not usable:
         yield Problem(
-            f"the job's selectors rule out every flavor that {queue.quotas.title} has for {all_of(requests)}: "
+            f"the job's selectors rule out every flavor that {queue.quotas.title} has for {listed(requests, 'and')}: "
             f"{_name(group.flavors[0])} sets {conflicts[0]}",
             pod.at["nodeSelector" if pod.selector else "affinity"],
             help="select what one of the flavors offers, or add a flavor for this hardware",

@@ -10,7 +10,7 @@ from chipgate.cluster.machine import Machine
 from chipgate.cluster.needs import LabelNeed, Need, ResourceNeed, TaintNeed
 from chipgate.documents.node import Node
 from chipgate.rules._wording import listed
-from chipgate.rules.cluster._wording import amount_of
+from chipgate.rules.cluster._amounts import amount_of
 from chipgate.subjects.labels import GPU_ACCELERATOR, HARDWARE_FIELDS, TPU_ACCELERATOR, TPU_TOPOLOGY
 
 _NAMES = {TPU_ACCELERATOR: "TPU", TPU_TOPOLOGY: "topology", GPU_ACCELERATOR: "GPU"}

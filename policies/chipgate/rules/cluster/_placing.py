@@ -42,7 +42,7 @@ def on_named_pools(workload: Workload, pools: list[Pool], distant: bool, context
         titles = listed(dict.fromkeys(pool.title for pool in pools))
         problem = _misfit(workload, fit, machines, f"nothing that {titles} offers", "choice", "add a choice that fits")
         falls_back = any(pool.mentions(_FALLS_BACK) for pool in pools)
-        problem = _doubted(problem, "it may fall back to other nodes" if falls_back else None)
+        problem = _softened(problem, "it may fall back to other nodes" if falls_back else None)
         yield replace(problem, distant=distant)
 
 
@@ -58,7 +58,7 @@ def on_machines(workload: Workload, machines: Inventory, context: Context) -> Ou
     elif maker := _maker_of_nodes(workload, machines, context):
         yield Undecided(f"no pool can hold it now, but {maker} may provide one", problem.at)
     else:
-        yield _doubted(problem, _doubt_about_pools(machines, context))
+        yield _softened(problem, _doubt_about_pools(machines, context))
 
 
 def _misfit(workload: Workload, fit: Fit, machines: Inventory, none: str, name: str, otherwise: str) -> Problem:
@@ -76,7 +76,7 @@ def _misfit(workload: Workload, fit: Fit, machines: Inventory, none: str, name: 
     )
     scheduler = workload.pod.scheduler.value if workload.pod else "default-scheduler"
     counts_its_own_way = scheduler != "default-scheduler" and all(each.of_resource for each in differences)
-    return _doubted(problem, "its scheduler may count resources in another way" if counts_its_own_way else None)
+    return _softened(problem, "its scheduler may count resources in another way" if counts_its_own_way else None)
 
 
 def _undecided(fit: Fit, machines: Inventory, workload: Workload) -> Undecided:
@@ -115,7 +115,7 @@ def _doubt_about_pools(machines: Inventory, context: Context) -> str | None:
     return None if machines.whole and cluster.complete is None else "there may be other pools, or some scaled to zero"
 
 
-def _doubted(problem: Problem, doubt: str | None) -> Problem:
+def _softened(problem: Problem, doubt: str | None) -> Problem:
     return replace(problem, message=f"{problem.message} ({doubt})", severity="warning") if doubt else problem
 
 

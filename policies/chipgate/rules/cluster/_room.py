@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from chipgate.cluster.inventory import Inventory
+from chipgate.rules._places import place
+from chipgate.rules._tpu_plan import tpu_plan
 from chipgate.rules._wording import counted
 from chipgate.rules.context import Context
 from chipgate.rules.rule import Label, Problem
-from chipgate.rules.tpu._plan import place, tpu_plan
 from chipgate.subjects.workload import GPU_RESOURCE, TPU_RESOURCE, Workload
 
 

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from chipgate.documents.node import Node
+from chipgate.rules._gpu_hardware import has_gpus
 from chipgate.rules._idle import only_looks
-from chipgate.rules.gpu._hardware import has_gpus
 from chipgate.subjects.workload import TPU_RESOURCE, Container, Workload
 
 if TYPE_CHECKING:

@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING
 
 from chipgate.documents.node import ABSENT
 from chipgate.documents.placeholders import has_placeholder
-from chipgate.rules._wording import doubted, other_side
+from chipgate.rules._gpu_hardware import gpu_hardware
+from chipgate.rules._places import other_side
+from chipgate.rules._wording import doubted
 from chipgate.rules.cuda._toolkit import CudaUse, cuda_uses, gpu_containers
-from chipgate.rules.gpu._hardware import gpu_hardware
 from chipgate.rules.rule import Example, Outcomes, Problem, Undecided, rule
 from chipgate.subjects.workload import Container, Workload
 from chipgate.values.gke_version import parse_gke_version

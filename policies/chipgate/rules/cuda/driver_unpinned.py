@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from chipgate.rules._gpu_hardware import gpu_hardware
 from chipgate.rules.context import Context
 from chipgate.rules.cuda._toolkit import cuda_uses
-from chipgate.rules.gpu._hardware import gpu_hardware
 from chipgate.rules.rule import Example, Label, Outcomes, Problem, rule
 from chipgate.subjects.host import Host
 from chipgate.subjects.workload import Workload

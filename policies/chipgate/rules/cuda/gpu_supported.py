@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from chipgate.documents.node import NOWHERE
+from chipgate.rules._gpu_hardware import GpuHardware, gpu_hardware, gpu_place, has_gpus
 from chipgate.rules._idle import is_idle
-from chipgate.rules._wording import doubted, other_side
+from chipgate.rules._wording import doubted
 from chipgate.rules.cuda._toolkit import CudaUse, cuda_uses
-from chipgate.rules.gpu._hardware import GpuHardware, gpu_hardware, has_gpus, place
 from chipgate.rules.rule import Example, Outcomes, Problem, rule
 from chipgate.subjects.pool import Pool
 from chipgate.subjects.workload import Workload
@@ -57,8 +57,8 @@ def gpu_supported(subject: Workload | Pool, context: Context) -> Outcomes:
 def _driver_problems(
     subject: Workload | Pool, gpu: GpuHardware, model: GpuModel, driver: DriverVersion, context: Context
 ) -> Iterator[Problem]:
-    at = place(gpu.named_by, subject) if context.driver.at is NOWHERE else context.driver.at
-    related = other_side(gpu.named_by, f"the {model.title} is chosen here", at)
+    at = gpu_place(gpu.named_by, subject) if context.driver.at is NOWHERE else context.driver.at
+    related = gpu.chosen_here(at)
     # A pool in the input makes new machines, which need not get the driver that the target's have.
     doubt = _OTHER_MACHINES if isinstance(subject, Pool) and context.driver.state == "supplied" else None
     title, first, needed = f"the {model.title}", model.first_driver, model.usual_first_driver
@@ -87,7 +87,7 @@ def _driver_problems(
 
 
 def _cuda_problems(use: CudaUse, gpu: GpuHardware, model: GpuModel) -> Iterator[Problem]:
-    related = other_side(gpu.named_by, f"the {model.title} is chosen here", use.at)
+    related = gpu.chosen_here(use.at)
     if model.last_cuda and use.version.above(CudaVersion.of(model.last_cuda)):
         yield Problem(
             doubted(

@@ -7,11 +7,13 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from chipgate.documents.node import Node
+from chipgate.rules._gpu_hardware import gpu_hardware
+from chipgate.rules._places import place
+from chipgate.rules._tpu_plan import Plan, tpu_plan
+from chipgate.rules._tpu_pods import configures_multislice, one_pool_per_slice, tpu_requests
 from chipgate.rules.context import Context
-from chipgate.rules.gpu._hardware import gpu_hardware
-from chipgate.rules.tpu._plan import Plan, place, tpu_plan
-from chipgate.rules.tpu._pods import configures_multislice, one_pool_per_slice, tpu_requests
 from chipgate.subjects.hardware import Accelerated
+from chipgate.subjects.labels import NETWORK_INTERFACES
 from chipgate.subjects.pool import Cluster, Pool
 from chipgate.subjects.subject import Feature
 from chipgate.subjects.workload import Workload
@@ -19,7 +21,6 @@ from chipgate.values.gke_version import Floor
 
 _GPUDIRECT_ANNOTATION = "devices.gke.io/container."  # followed by the name of the TCPX or TCPXO sidecar
 _FLEX_START_LABEL = "cloud.google.com/gke-flex-start"
-_INTERFACES_ANNOTATION = "networking.gke.io/interfaces"
 
 
 class Need(Struct, frozen=True):
@@ -104,6 +105,6 @@ def _tpu_features(workload: Workload, plan: Plan) -> Iterator[Feature]:
 
 def _gpu_features(workload: Workload) -> Iterator[Feature]:
     for key, value in workload.pod.annotations.items() if workload.pod else ():
-        if key.startswith(_GPUDIRECT_ANNOTATION) or key == _INTERFACES_ANNOTATION:
+        if key.startswith(_GPUDIRECT_ANNOTATION) or key == NETWORK_INTERFACES:
             yield Feature("gpudirect", value.at, implied=True)
             return

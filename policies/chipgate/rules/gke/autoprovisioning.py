@@ -1,10 +1,10 @@
 from __future__ import annotations
 
 from chipgate.documents.node import Value
+from chipgate.rules._gpu_hardware import gpu_hardware
 from chipgate.rules.context import Context
 from chipgate.rules.gke._needs import Need, accelerator_need, feature_needs
 from chipgate.rules.gke._versions import releases_of, required
-from chipgate.rules.gpu._hardware import gpu_hardware
 from chipgate.rules.rule import Example, Outcomes, Problem, Undecided, rule
 from chipgate.subjects.labels import DRIVER_CHOICE
 from chipgate.subjects.pool import ANY_CLUSTER, Cluster

@@ -3,11 +3,11 @@ from __future__ import annotations
 from msgspec.structs import replace
 
 from chipgate.documents.node import NOWHERE, Value
+from chipgate.rules._tpu_plan import tpu_plan
 from chipgate.rules.context import Context
 from chipgate.rules.gke._needs import Need, accelerator_need, feature_needs
 from chipgate.rules.gke._versions import found, releases_of, required
 from chipgate.rules.rule import Example, Label, Outcomes, Problem, Severity, Undecided, rule
-from chipgate.rules.tpu._plan import tpu_plan
 from chipgate.subjects.hardware import Accelerated
 from chipgate.subjects.pool import Cluster, Pool
 from chipgate.subjects.workload import Workload

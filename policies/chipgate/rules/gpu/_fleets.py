@@ -23,7 +23,7 @@ def fleet_problems(run: Workload, context: Context) -> Iterator[Problem]:
     models = [model for offer in offers if (model := _product(offer, gpus))]
     if not offers or len(models) < len(offers):
         return
-    wanted = [_product(own, gpus) for own in run.alternatives or (run.hardware,)]
+    wanted = [_product(own, gpus) for own in run.choices]
     chips = {model.chip for model in wanted if model} if all(wanted) else None
     suitable = [offer for offer, model in zip(offers, models, strict=True) if chips is None or model.chip in chips]
     if chips and not suitable:
@@ -43,7 +43,7 @@ def _offers(run: Workload, context: Context) -> list[Hardware]:
     fleets = [link.subject for link in links if link and not link.distant and isinstance(link.subject, Pool)]
     if len(fleets) < len(links):
         return []
-    return [offer for fleet in fleets for offer in fleet.alternatives or (fleet.hardware,)]
+    return [offer for fleet in fleets for offer in fleet.choices]
 
 
 def _product(hardware: Hardware, gpus: GpuTable) -> GpuModel | None:

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from chipgate.documents.node import ABSENT, Value
 from chipgate.fixes import Edit, Fix
+from chipgate.rules._gpu_hardware import gpu_hardware, gpu_place
 from chipgate.rules._wording import listed
-from chipgate.rules.gpu._hardware import gpu_hardware, place
 from chipgate.rules.rule import Example, Outcomes, Problem, Undecided, rule
 from chipgate.subjects.pool import Pool
 from chipgate.subjects.workload import Workload
@@ -99,7 +99,7 @@ def _named(subject: Workload | Pool, machine: GpuMachine, model: GpuModel, conte
     return Problem(
         f"{machine.name} has {machine.fraction} of an {model.title} ({machine.gpu_memory_gb} GB, not "
         f"{model.memory_gb} GB), and {driver}",
-        place(machine_type, subject),
+        gpu_place(machine_type, subject),
         help=f"use {whole} for a whole GPU; if a slice is what you want, add an exemption or turn the rule off",
         label=f"{machine.fraction} of a GPU",
         fix=fix,
@@ -118,7 +118,7 @@ def _could_land(subject: Workload | Pool, machines: list[GpuMachine], model: Gpu
     pin = f"instance_types: [{whole}]" if subject.platform == "dstack" else f"node.kubernetes.io/instance-type: {whole}"
     return Problem(
         f"this request for one {model.title} can land on {shares}",
-        place(subject.hardware.gpu if subject.hardware.gpu.given else subject.hardware.machine_type, subject),
+        gpu_place(subject.hardware.gpu if subject.hardware.gpu.given else subject.hardware.machine_type, subject),
         help=f"for a whole GPU, add {pin}",
         label="a slice also counts as one GPU",
         severity="warning",

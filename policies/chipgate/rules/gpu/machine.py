@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from chipgate.documents.node import Value
-from chipgate.errors import nearest
-from chipgate.fixes import Edit, Fix
+from chipgate.rules._gpu_hardware import counts_of, gpu_place
 from chipgate.rules._names import spoiled_name
-from chipgate.rules._wording import gpu_count, listed, other_side
+from chipgate.rules._places import other_side
+from chipgate.rules._wording import counted, listed
 from chipgate.rules.gpu._fleets import fleet_problems
-from chipgate.rules.gpu._hardware import counts_of, place
+from chipgate.rules.gpu._uncatalogued import unknown_gpu, unknown_machine
+from chipgate.rules.gpu._vm_settings import vm_setting_problems
 from chipgate.rules.rule import Example, Outcomes, Problem, rule
 from chipgate.subjects.pool import Pool
 from chipgate.subjects.workload import TPU_RESOURCE, Workload
@@ -61,14 +62,16 @@ def machine(subject: Workload | Pool, context: Context) -> Outcomes:
     if label is None and machine_type is None:
         return
     built_in = gpus.machine(machine_type) if machine_type else None
-    if machine_type and (spoiled := spoiled_name(machine_type, place(hardware.machine_type, subject), gpus.machine)):
+    if machine_type and (
+        spoiled := spoiled_name(machine_type, gpu_place(hardware.machine_type, subject), gpus.machine)
+    ):
         yield spoiled
     elif label and model is None:
-        yield spoiled_name(label, place(hardware.gpu, subject), gpus.model) or _unknown_gpu(subject, label, gpus)
+        yield spoiled_name(label, gpu_place(hardware.gpu, subject), gpus.model) or unknown_gpu(subject, label, gpus)
     elif problem := _pairing(subject, model, built_in, gpus):
         yield problem
     if isinstance(subject, Pool) and (model or built_in):
-        yield from _vm_settings(subject, built_in)
+        yield from vm_setting_problems(subject, built_in)
 
 
 def _own(value: Value[str]) -> str | None:
@@ -76,14 +79,18 @@ def _own(value: Value[str]) -> str | None:
     return None if value.state == "supplied" else value.value
 
 
+def _asks_for_gpus(subject: Workload | Pool) -> bool:
+    return isinstance(subject, Workload) and (subject.gpus.value or 0) > 0
+
+
 def _on_tpu_hosts(subject: Workload | Pool, model: GpuModel | None) -> Iterator[Problem]:
     hardware = subject.hardware
-    asks = isinstance(subject, Workload) and (subject.gpus.value or 0) > 0
+    asks = _asks_for_gpus(subject)
     wanted = subject.gpus if asks and isinstance(subject, Workload) and model is None else hardware.gpu
     host = hardware.tpu if _own(hardware.tpu) else hardware.machine_type
     # A GPU's own machine type beside a stray topology is for the TPU rules to report.
     if (model or asks) and _own(host) and (host is hardware.tpu or not hardware.names_tpu):
-        at = place(wanted, subject)
+        at = gpu_place(wanted, subject)
         yield Problem(
             f"{host.value} is a TPU host and has no GPU, but {model.label if model else 'one'} is asked for",
             at,
@@ -107,7 +114,7 @@ def _pairing(
     for_gpus = not isinstance(subject, Workload) or subject.gpus.given
     suspect = model or (for_gpus and re.fullmatch(_GPU_MACHINE_NAME, machine_type or ""))
     if machine_type and "custom" not in machine_type and suspect:
-        return _unknown_machine(subject, machine_type, gpus)
+        return unknown_machine(subject, machine_type, gpus)
     return _offered_count(subject, model, gpus) if model else None
 
 
@@ -119,8 +126,7 @@ def _other_product(subject: Workload | Pool, built_in: GpuMachine, gpus: GpuTabl
 
 def _attachment(subject: Workload | Pool, model: GpuModel | None, series: CpuSeries, gpus: GpuTable) -> Problem | None:
     if not series.attaches_gpus:
-        asks = isinstance(subject, Workload) and (subject.gpus.value or 0) > 0
-        return _cannot_have(subject, model, "takes no GPU", gpus) if model or asks else None
+        return _cannot_have(subject, model, "takes no GPU", gpus) if model or _asks_for_gpus(subject) else None
     if model is None:
         return None
     if not model.attach:
@@ -131,7 +137,7 @@ def _attachment(subject: Workload | Pool, model: GpuModel | None, series: CpuSer
 
 def _cannot_have(subject: Workload | Pool, model: GpuModel | None, reason: str, gpus: GpuTable) -> Problem:
     hardware = subject.hardware
-    at = place(hardware.machine_type, subject)
+    at = gpu_place(hardware.machine_type, subject)
     named = hardware.gpu if hardware.gpu.given else hardware.gpu_product
     wanted = subject.gpus if isinstance(subject, Workload) and model is None else named
     return Problem(
@@ -164,15 +170,15 @@ def _fixed_count(subject: Workload | Pool, built_in: GpuMachine, gpus: GpuTable)
     count, hardware = _count(subject), subject.hardware
     if count is None or count == built_in.gpus:
         return None
-    at = place(hardware.gpus_per_machine, subject)
+    at = gpu_place(hardware.gpus_per_machine, subject)
     matching = (other.name for other in gpus.machines_with(built_in.gpu) if other.gpus == count and not other.fraction)
     other = next(matching, None)
     return Problem(
-        f"{built_in.name} always has {gpu_count(built_in.gpus)}, but the count is {count}",
+        f"{built_in.name} always has {counted(built_in.gpus, 'GPU')}, but the count is {count}",
         at,
         help=f"set the count to {built_in.gpus}" + (f", or use {other}" if other else ""),
         label=f"must be {built_in.gpus}",
-        related=other_side(hardware.machine_type, f"has {gpu_count(built_in.gpus)}", at),
+        related=other_side(hardware.machine_type, f"has {counted(built_in.gpus, 'GPU')}", at),
     )
 
 
@@ -180,7 +186,7 @@ def _offered_count(subject: Workload | Pool, model: GpuModel, gpus: GpuTable) ->
     count, offered = _count(subject), counts_of(model, gpus)
     if count is None or count in offered or not offered:
         return None
-    at = place(subject.hardware.gpus_per_machine, subject)
+    at = gpu_place(subject.hardware.gpus_per_machine, subject)
     return Problem(
         f"no machine has {count} x {model.title}",
         at,
@@ -195,7 +201,7 @@ def _too_many_cpus(subject: Workload | Pool, model: GpuModel, gpus: GpuTable) ->
     size = gpus.size_of(hardware.machine_type.value or "")
     if count not in model.attach or size is None or size[0] <= (most := model.attach[count]):
         return None
-    at = place(hardware.machine_type, subject)
+    at = gpu_place(hardware.machine_type, subject)
     more = next((other for other, cpus in sorted(model.attach.items()) if cpus >= size[0]), None)
     return Problem(
         f"{hardware.machine_type.value} has {size[0]} vCPUs, but {count} x {model.title} allows at most {most}",
@@ -204,49 +210,3 @@ def _too_many_cpus(subject: Workload | Pool, model: GpuModel, gpus: GpuTable) ->
         label=f"{size[0]} vCPUs",
         related=other_side(hardware.gpus_per_machine, f"at most {most} vCPUs", at),
     )
-
-
-def _unknown_gpu(subject: Workload | Pool, label: str, gpus: GpuTable) -> Problem:
-    meant = gpus.by_product(label)
-    labels = [model.label for model in gpus.models.values() if model.on_google]
-    built_in = gpus.machine(label)
-    guess = built_in.gpu if built_in else meant.label if meant and meant.on_google else nearest(label, labels)
-    return _unknown(subject, subject.hardware.gpu, "GPU", guess)
-
-
-def _unknown_machine(subject: Workload | Pool, machine_type: str, gpus: GpuTable) -> Problem:
-    whole = (name for name, machine in gpus.machines.items() if machine.fraction is None)
-    return _unknown(subject, subject.hardware.machine_type, "GPU machine type", nearest(machine_type, whole))
-
-
-def _unknown(subject: Workload | Pool, name: Value[str], what: str, guess: str | None) -> Problem:
-    new = "add it under `catalog` in the policy file"
-    return Problem(
-        f"the catalog has no {what} named {name.value}",
-        place(name, subject),
-        help=f"did you mean {guess}? If it is new, {new}" if guess else f"if it is new, {new}",
-        label="not in the catalog",
-        severity="warning",
-    )
-
-
-def _vm_settings(pool: Pool, built_in: GpuMachine | None) -> Iterator[Problem]:
-    for disk in pool.disk_types:
-        if built_in and disk.value in built_in.family.refused_disks:
-            at = place(disk, pool)
-            yield Problem(
-                f"{built_in.name} does not take {disk.value} disks",
-                at,
-                help=f"use {built_in.family.usual_disk}",
-                label="refused by the machine type",
-                related=other_side(pool.hardware.machine_type, "the machine type is chosen here", at),
-            )
-    if pool.maintenance.value == "MIGRATE":
-        edit = Edit(pool.maintenance.at, "TERMINATE")
-        yield Problem(
-            "the maintenance policy is MIGRATE, but a VM with a GPU cannot live-migrate",
-            place(pool.maintenance, pool),
-            help="set it to TERMINATE",
-            label="must be TERMINATE",
-            fix=Fix("set the maintenance policy to TERMINATE", (edit,)) if pool.maintenance.written else None,
-        )

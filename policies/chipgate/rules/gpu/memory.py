@@ -2,8 +2,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from chipgate.rules._wording import other_side
-from chipgate.rules.gpu._hardware import GpuHardware, gpu_hardware, place
+from chipgate.rules._gpu_hardware import GpuHardware, gpu_hardware, gpu_place
+from chipgate.rules._places import other_side
 from chipgate.rules.rule import Example, Outcomes, Problem, Undecided, rule
 from chipgate.subjects.pool import Pool
 from chipgate.subjects.workload import Workload
@@ -54,7 +54,7 @@ def memory(subject: Workload | Pool, context: Context) -> Outcomes:
     if gpu.machine:
         share = f"{gpu.machine.fraction} of an " if gpu.machine.fraction else ""
         holder = f"{gpu.machine.name} ({share}{gpu.model.title})"
-    at = place(required, subject)
+    at = gpu_place(required, subject)
     yield Problem(
         f"{required.value:g} GB are required of each GPU, but {holder} has {has} GB",
         at,

@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from chipgate.documents.node import ABSENT, Node, Value
-from chipgate.rules._wording import listed, other_side
-from chipgate.rules.gpu._hardware import gpu_hardware, place
+from chipgate.rules._gpu_hardware import gpu_hardware, gpu_place
+from chipgate.rules._places import other_side
+from chipgate.rules._wording import listed
 from chipgate.rules.rule import Example, Outcomes, Problem, Undecided, rule
+from chipgate.subjects.labels import NETWORK_INTERFACES
 from chipgate.subjects.pool import Pool
 from chipgate.subjects.workload import Workload
 
@@ -16,7 +18,6 @@ if TYPE_CHECKING:
     from chipgate.catalog.gpus import GpuMachine
     from chipgate.rules.context import Context
 
-_INTERFACES = "networking.gke.io/interfaces"
 _DAEMONS = {"tcpx-daemon": "TCPX", "tcpxo-daemon": "TCPXO"}
 _ORDINARY = 2  # so few extra networks are more likely for storage or management than for GPUs
 
@@ -33,7 +34,7 @@ def _examples() -> tuple[Example, Example]:
     def example(rdma_networks: int) -> Example:
         rdma = [{"interfaceName": f"eth{index + 2}", "network": f"rdma-{index}"} for index in range(rdma_networks)]
         interfaces = json.dumps([{"interfaceName": "eth0", "network": "default"}, *rdma])
-        annotations = {"networking.gke.io/default-interface": "eth0", _INTERFACES: interfaces}
+        annotations = {"networking.gke.io/default-interface": "eth0", NETWORK_INTERFACES: interfaces}
         return Example(pod(gpu_spec("nvidia-h200-141gb", 8, command=["all_reduce_perf"]), annotations=annotations))
 
     return example(4), example(8)
@@ -70,12 +71,12 @@ def _pool_problems(pool: Pool, context: Context) -> Iterator[Problem]:
     machine, count = context.derive(gpu_hardware).machine, pool.extra_networks.value or 0
     if machine and machine.family.gpudirect and count > _ORDINARY and not _suits(count, machine):
         yield _wrong_count(
-            machine, count, "extra networks", place(pool.extra_networks, pool), pool.hardware.machine_type
+            machine, count, "extra networks", gpu_place(pool.extra_networks, pool), pool.hardware.machine_type
         )
 
 
 def _pod_problems(workload: Workload, context: Context) -> Outcomes:
-    annotation = workload.pod.annotations.get(_INTERFACES, ABSENT) if workload.pod else ABSENT
+    annotation = workload.pod.annotations.get(NETWORK_INTERFACES, ABSENT) if workload.pod else ABSENT
     stack = next((_DAEMONS[one.name] for one in workload.containers if one.name in _DAEMONS), None)
     if (not annotation.given and stack is None) or (machine := _machine(stack, context)) is None:
         return
@@ -85,7 +86,9 @@ def _pod_problems(workload: Workload, context: Context) -> Outcomes:
     extra = _extra_networks(annotation.value or "[]")
     if extra is None:
         advice = 'write a list of {"interfaceName": ..., "network": ...}, with no trailing comma'
-        yield Problem(f"{_INTERFACES} is not a JSON list of interfaces", annotation.at, help=advice, label="not read")
+        yield Problem(
+            f"{NETWORK_INTERFACES} is not a JSON list of interfaces", annotation.at, help=advice, label="not read"
+        )
         return
     rdma = sum("rdma" in name for name in extra)
     if not (stack or rdma or len(extra) > _ORDINARY):

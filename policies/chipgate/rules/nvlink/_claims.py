@@ -9,10 +9,11 @@ from msgspec import Struct
 
 from chipgate.documents.node import ABSENT, Node
 from chipgate.documents.placeholders import has_placeholder
+from chipgate.rules._gpu_hardware import gpu_hardware
 from chipgate.rules._wording import counted
-from chipgate.rules.gpu._hardware import gpu_hardware
 from chipgate.rules.rule import Label, Outcomes, Problem, Undecided
 from chipgate.subjects.domain import ComputeDomain
+from chipgate.subjects.labels import KUEUE_TOPOLOGY
 from chipgate.subjects.pod import Claim, Pod
 from chipgate.subjects.workload import Workload
 
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
 _GPUS_PER_NODE = 4
 _CLIQUE = "nvidia.com/gpu.clique"
 _ONE_CLIQUE = (_CLIQUE, "cloud.google.com/gce-topology-subblock")  # on A4X a sub-block is one rack
-_KUEUE_TOPOLOGY = "kueue.x-k8s.io/podset-required-topology"
 _CHANNEL_WORDS = ("channel", "imex", "domain")
 
 
@@ -94,7 +94,7 @@ def _undeclared_claims(workload: Workload, pod: Pod) -> Iterator[Problem]:
 def _clique_requirement(workload: Workload, pod: Pod, rack: str | None) -> Node | None:
     """The field that keeps all pods of a group in one clique."""
     keys = _ONE_CLIQUE if rack else (_CLIQUE,)
-    for key in (*pod.together_by, workload.layout.exclusive, pod.annotations.get(_KUEUE_TOPOLOGY, ABSENT)):
+    for key in (*pod.together_by, workload.layout.exclusive, pod.annotations.get(KUEUE_TOPOLOGY, ABSENT)):
         if key.value in keys:
             return key.at
     return pod.selector[_CLIQUE].at if _CLIQUE in pod.selector else None

@@ -6,8 +6,8 @@ from functools import lru_cache
 
 from chipgate.catalog.tpu_generation import Flaw, Generation
 from chipgate.catalog.tpus import nearest_shapes
+from chipgate.rules._tpu_plan import Plan, host_sizes
 from chipgate.rules._wording import counted, listed
-from chipgate.rules.tpu._plan import Plan, host_sizes
 from chipgate.values.topology import Topology
 
 

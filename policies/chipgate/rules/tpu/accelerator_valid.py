@@ -5,12 +5,12 @@ import re
 from chipgate.catalog.tpus import TpuTable
 from chipgate.documents.node import Node, Value
 from chipgate.errors import nearest
-from chipgate.fixes import Edit, Fix
 from chipgate.rules._names import spoiled_name
+from chipgate.rules._places import other_side, place, replacing
+from chipgate.rules._tpu_plan import Plan, tpu_plan
 from chipgate.rules._wording import listed
 from chipgate.rules.context import Context
 from chipgate.rules.rule import Example, Outcomes, Problem, Undecided, rule
-from chipgate.rules.tpu._plan import Plan, also, place, tpu_plan
 from chipgate.subjects.hardware import Accelerated
 from chipgate.subjects.pool import Pool
 from chipgate.subjects.workload import Workload
@@ -84,7 +84,7 @@ def _bad_label(text: str, label: Value[str], at: Node, table: TpuTable) -> Probl
             f"{text} is a machine type, not a value of the TPU accelerator label",
             at,
             help=f"write {right}",
-            fix=Fix(f"write {right}", (Edit(at, right),)) if label.written else None,
+            fix=replacing(at, right) if right and label.written else None,
         )
     if text.startswith("nvidia-"):
         return Problem(
@@ -98,7 +98,7 @@ def _bad_label(text: str, label: Value[str], at: Node, table: TpuTable) -> Probl
 def _bad_machine(text: str, subject: Accelerated, plan: Plan, context: Context) -> Outcomes:
     table, hardware = context.catalog.tpus, subject.hardware
     at = place(hardware.machine_type, subject)
-    related = also(hardware.tpu if hardware.tpu.given else hardware.topology, "the TPU is chosen here")
+    related = other_side(hardware.tpu if hardware.tpu.given else hardware.topology, "the TPU is chosen here")
     wanted = table.generation(hardware.tpu.value or "")
     names = [machine.name for machine in wanted.machines] if wanted else []
     help = f"use {listed(names)}" if names else "use a TPU machine type"

@@ -3,12 +3,13 @@ from __future__ import annotations
 from msgspec.structs import replace
 
 from chipgate.documents.node import Value
+from chipgate.rules._places import other_side, place
 from chipgate.rules._requests import request_problems
+from chipgate.rules._tpu_plan import Plan, tpu_plan
+from chipgate.rules._tpu_pods import tpu_requests
 from chipgate.rules._wording import counted, listed
 from chipgate.rules.context import Context
 from chipgate.rules.rule import Example, Label, Outcomes, Problem, Undecided, rule
-from chipgate.rules.tpu._plan import Plan, also, place, tpu_plan
-from chipgate.rules.tpu._pods import tpu_requests
 from chipgate.subjects.hardware import Accelerated
 from chipgate.subjects.pool import Pool
 from chipgate.subjects.workload import TPU_RESOURCE, Workload
@@ -79,9 +80,9 @@ def _count_per_machine(pool: Accelerated, plan: Plan) -> Outcomes:
 def _not_a_host(subject: Accelerated, plan: Plan, count: Value[int], found: str) -> Problem:
     sizes = listed((plan.per_host,) if plan.per_host else plan.host_sizes)
     if plan.per_host and plan.machine_chips.value and plan.machine_chips.at is not count.at:
-        host, related = "the chosen machine", also(plan.machine_chips, f"{sizes} per host")
+        host, related = "the chosen machine", other_side(plan.machine_chips, f"{sizes} per host")
     elif plan.shape:
-        host, related = f"a host of {plan.title}", also(plan.pool_text, "the slice is chosen here")
+        host, related = f"a host of {plan.title}", other_side(plan.pool_text, "the slice is chosen here")
     else:
         host, related = f"a {plan.generation.name if plan.generation else 'TPU'} host", ()
     return Problem(

@@ -2,11 +2,12 @@ from __future__ import annotations
 
 from chipgate.documents.node import Value
 from chipgate.fixes import Edit, Fix
+from chipgate.rules._places import other_side, place
+from chipgate.rules._tpu_plan import Plan, host_sizes, tpu_plan
+from chipgate.rules._tpu_pods import names_own_peers, overrides_bounds
 from chipgate.rules._wording import counted
 from chipgate.rules.context import Context
 from chipgate.rules.rule import Example, Outcomes, Problem, Undecided, rule
-from chipgate.rules.tpu._plan import Plan, also, host_sizes, place, tpu_plan
-from chipgate.rules.tpu._pods import names_own_peers, overrides_bounds
 from chipgate.subjects.hardware import Accelerated
 from chipgate.subjects.pool import Pool
 from chipgate.subjects.workload import Count, Layout, Workload
@@ -73,7 +74,7 @@ def _pods(workload: Workload, plan: Plan) -> Outcomes:
         place(layout.pods, workload),
         help=_pod_help(plan, f"set {fields} to {hosts + counts[0].offset}" if counts else f"run {hosts} pods", pods),
         label=_arithmetic(plan, hosts),
-        related=also(plan.shape_text, "the slice is chosen here"),
+        related=other_side(plan.shape_text, "the slice is chosen here"),
         fix=_count_fix(layout, counts, hosts) if counts and layout.gang and not deliberate else None,
         severity="warning" if deliberate or not layout.gang else None,
     )
@@ -120,7 +121,7 @@ def _nodes(pool: Pool, plan: Plan, hosts: int) -> Outcomes:
             place(size.total_max_nodes if size.total_max_nodes.written else size.max_nodes, pool),
             help=f"set {field} to {hosts}, in place of any total over all zones",
             label=_arithmetic(plan, hosts),
-            related=also(plan.shape_text, "the slice is chosen here"),
+            related=other_side(plan.shape_text, "the slice is chosen here"),
         )
     elif blocker := next((count for count in (size.nodes, size.max_nodes) if count.unknown), None):
         yield Undecided("the pool's node count is not known", place(blocker, pool))
@@ -133,7 +134,7 @@ def _wrong_nodes(pool: Pool, plan: Plan, hosts: int, count: Value[int], verb: st
         place(count, pool),
         help=f"set it to {hosts}" + ("; the number of slices does not multiply it" if several else ""),
         label=_arithmetic(plan, hosts),
-        related=also(plan.shape_text, "the slice is chosen here"),
+        related=other_side(plan.shape_text, "the slice is chosen here"),
         fix=Fix(f"give the pool {hosts} nodes", (Edit(count.at, hosts),)) if count.written else None,
     )
 

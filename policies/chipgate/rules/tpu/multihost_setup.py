@@ -2,16 +2,17 @@ from __future__ import annotations
 
 from chipgate.documents.node import NOWHERE
 from chipgate.fixes import Edit, Fix
+from chipgate.rules._places import other_side, place
+from chipgate.rules._tpu_plan import Plan, tpu_plan
+from chipgate.rules._tpu_pods import names_own_peers, overrides_bounds
 from chipgate.rules.context import Context
 from chipgate.rules.rule import Example, Outcomes, Problem, rule
-from chipgate.rules.tpu._plan import Plan, also, place, tpu_plan
-from chipgate.rules.tpu._pods import names_own_peers, overrides_bounds
-from chipgate.subjects.labels import NODE_POOL
+from chipgate.subjects.labels import KUEUE_TOPOLOGY, NODE_POOL
 from chipgate.subjects.pod import Pod
 from chipgate.subjects.workload import Workload
 
 _HOST_NETWORK_DNS = "ClusterFirstWithHostNet"
-_KUEUE_PLACEMENT = ("kueue.x-k8s.io/podset-required-topology", "kueue.x-k8s.io/podset-slice-required-topology")
+_KUEUE_PLACEMENT = (KUEUE_TOPOLOGY, "kueue.x-k8s.io/podset-slice-required-topology")
 
 
 def _examples() -> tuple[Example, Example]:
@@ -78,7 +79,7 @@ def _names(workload: Workload, pod: Pod, plan: Plan) -> Outcomes:
             f"{_spans(plan)}, but on the host's network the pods cannot resolve each other's names",
             place(pod.dns_policy, workload),
             help=f"set dnsPolicy: {_HOST_NETWORK_DNS}",
-            related=also(pod.host_network, "the host's network is chosen here"),
+            related=other_side(pod.host_network, "the host's network is chosen here"),
         )
 
 
@@ -108,7 +109,7 @@ def _exclusive_placement(workload: Workload, pod: Pod, plan: Plan) -> Outcomes:
             f"{layout.slices.value} slices of {plan.hosts} hosts each, but nothing keeps each job on one slice",
             layout.exclusive.at,
             help=f"add the annotation {layout.exclusive.at.key}: {NODE_POOL}",
-            related=also(layout.slices, "the number of slices"),
+            related=other_side(layout.slices, "the number of slices"),
             fix=Fix("give each job a node pool of its own", (Edit(layout.exclusive.at, NODE_POOL),), safe=True),
         )
 

@@ -1,9 +1,10 @@
 from __future__ import annotations
 
+from chipgate.rules._places import other_side, place
+from chipgate.rules._tpu_plan import Plan, tpu_plan
+from chipgate.rules._tpu_pods import configures_multislice, one_pool_per_slice
 from chipgate.rules.context import Context
 from chipgate.rules.rule import Example, Outcomes, Problem, rule
-from chipgate.rules.tpu._plan import Plan, also, place, tpu_plan
-from chipgate.rules.tpu._pods import configures_multislice, one_pool_per_slice
 from chipgate.subjects.pool import Pool
 from chipgate.subjects.workload import Workload
 
@@ -43,7 +44,7 @@ def multislice(subject: Workload | Pool, context: Context) -> Outcomes:
             f"{slices.value} slices are set up as Multislice, but {plan.title} is a single host",
             place(slices, subject),
             help="GKE supports Multislice only over multi-host slices: use one larger slice, or multi-host ones",
-            related=also(plan.shape_text, "the slice is chosen here"),
+            related=other_side(plan.shape_text, "the slice is chosen here"),
             severity="warning",
         )
     else:
@@ -51,7 +52,7 @@ def multislice(subject: Workload | Pool, context: Context) -> Outcomes:
             f"{slices.value} slices are set up as Multislice, which {plan.generation.name} does not support",
             place(slices, subject),
             help="use v4 or later, or one larger slice",
-            related=also(plan.named_by, f"this is {plan.generation.name}"),
+            related=other_side(plan.named_by, f"this is {plan.generation.name}"),
             severity=None if certain else "warning",
         )
 

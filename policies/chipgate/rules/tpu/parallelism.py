@@ -3,9 +3,9 @@ from __future__ import annotations
 from msgspec.structs import replace
 
 from chipgate.rules._sharding import sharding, sharding_outcomes
+from chipgate.rules._tpu_plan import Plan, tpu_plan
 from chipgate.rules.context import Context
 from chipgate.rules.rule import Example, Outcomes, rule
-from chipgate.rules.tpu._plan import Plan, tpu_plan
 from chipgate.subjects.workload import TPU_RESOURCE, Workload
 
 

@@ -1,8 +1,9 @@
 from __future__ import annotations
 
+from chipgate.rules._places import other_side, place
+from chipgate.rules._tpu_plan import tpu_plan
 from chipgate.rules.context import Context
 from chipgate.rules.rule import Example, Outcomes, Problem, Undecided, rule
-from chipgate.rules.tpu._plan import also, place, tpu_plan
 from chipgate.subjects.pool import Pool
 
 
@@ -45,7 +46,7 @@ def placement(pool: Pool, context: Context) -> Outcomes:
             f"{plan.title} is a single host, and GKE may refuse such a pool with a policy that carries a topology",
             place(name, pool),
             help="leave the placement policy out",
-            related=also(carried, "the policy's topology"),
+            related=other_side(carried, "the policy's topology"),
             severity="warning",
         )
     elif plan.multi_host and plan.generation.facts.workload_policy and not name.value:

@@ -1,9 +1,10 @@
 from __future__ import annotations
 
 from chipgate.fixes import Edit, Fix
+from chipgate.rules._places import other_side, place
+from chipgate.rules._tpu_plan import tpu_plan
 from chipgate.rules.context import Context
 from chipgate.rules.rule import Example, Outcomes, Problem, Undecided, rule
-from chipgate.rules.tpu._plan import also, place, tpu_plan
 from chipgate.subjects.pool import Pool
 
 
@@ -42,6 +43,6 @@ def runtime(pool: Pool, context: Context) -> Outcomes:
             f"the runtime {given.value} is meant for {owners[-1]}, but this TPU is {plan.generation.name}",
             at,
             help=f"use {right}",
-            related=also(plan.named_by, f"this is {plan.generation.name}"),
+            related=other_side(plan.named_by, f"this is {plan.generation.name}"),
             fix=Fix(f"use {right}", (Edit(at, right),)) if given.written else None,
         )

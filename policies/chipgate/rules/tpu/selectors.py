@@ -1,21 +1,18 @@
 from __future__ import annotations
 
 from chipgate.fixes import Edit, Fix
+from chipgate.rules._places import other_side, place
+from chipgate.rules._tpu_plan import Plan, tpu_plan
 from chipgate.rules._wording import listed
 from chipgate.rules.context import Context
 from chipgate.rules.rule import Example, Label, Outcomes, Problem, Undecided, rule
-from chipgate.rules.tpu._plan import Plan, also, place, tpu_plan
-from chipgate.subjects.labels import TPU_ACCELERATOR, TPU_TOPOLOGY
+from chipgate.subjects.labels import SLICE_PREFIXES, TPU_ACCELERATOR, TPU_TOPOLOGY
 from chipgate.subjects.pod import Pod
 from chipgate.subjects.workload import Workload
 
 _SKIP_CHECK = "cloud.google.com/skip-tpu-webhook-check"
 # Marks of a slice that a controller forms, and selects, after the pod is written.
-_FORMED_LATER = (
-    "cloud.google.com/gke-tpu-slice",
-    "cloud.google.com/gke-tpu-partition-",
-    "tpu-provisioner.cloud.google.com/inject-slice-selector",
-)
+_FORMED_LATER = (*SLICE_PREFIXES, "tpu-provisioner.cloud.google.com/inject-slice-selector")
 
 
 def _examples() -> tuple[Example, Example]:
@@ -100,7 +97,7 @@ def _missing(workload: Workload, pod: Pod, plan: Plan, missing: list[str]) -> Pr
         f"the pod asks for TPU chips, but does not select {' or '.join(missing)}",
         workload.selectors_at,
         help=f"add {lines} to nodeSelector",
-        related=also(workload.tpus, "the chips are asked for here"),
+        related=other_side(workload.tpus, "the chips are asked for here"),
         fix=Fix(f"select {' and '.join(map(str, known.values()))}", edits, safe=True) if fixable else None,
     )
 

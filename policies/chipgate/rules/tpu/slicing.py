@@ -2,10 +2,11 @@ from __future__ import annotations
 
 from chipgate.catalog.tpu_generation import CUBE, DOUBTFUL, Generation, is_made_of_cubes
 from chipgate.catalog.tpus import nearest_shapes
+from chipgate.rules._places import other_side, place
+from chipgate.rules._tpu_plan import Plan, host_sizes, tpu_plan
 from chipgate.rules._wording import listed
 from chipgate.rules.context import Context
 from chipgate.rules.rule import Example, Label, Outcomes, Problem, Undecided, rule
-from chipgate.rules.tpu._plan import Plan, also, host_sizes, place, tpu_plan
 from chipgate.rules.tpu._shapes import describe_flaw, offer_shapes
 from chipgate.subjects.hardware import Accelerated
 from chipgate.subjects.pool import Pool
@@ -73,7 +74,7 @@ def _job_shape(subject: Accelerated, plan: Plan, shape: Topology) -> Outcomes:
             f"a {shape} sub-slice does not fit inside the {plan.pool_shape} pool",
             at,
             help=f"choose a shape within {plan.pool_shape}, or select a larger pool",
-            related=also(plan.pool_text, "the pool is chosen here"),
+            related=other_side(plan.pool_text, "the pool is chosen here"),
         )
 
 

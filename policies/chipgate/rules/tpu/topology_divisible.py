@@ -1,10 +1,11 @@
 from __future__ import annotations
 
 from chipgate.documents.node import ABSENT, Value
+from chipgate.rules._places import other_side, place
+from chipgate.rules._tpu_plan import Plan, tpu_plan
 from chipgate.rules._wording import counted, listed
 from chipgate.rules.context import Context
 from chipgate.rules.rule import Example, Outcomes, Problem, Undecided, rule
-from chipgate.rules.tpu._plan import Plan, also, place, tpu_plan
 from chipgate.rules.tpu._shapes import offer_shapes
 from chipgate.subjects.hardware import Accelerated
 from chipgate.subjects.pool import Pool
@@ -65,6 +66,6 @@ def _problem(
         place(text, subject),
         help=help,
         label=f"{shape.chips} / {each} leaves {shape.chips % each}",
-        related=also(source, f"{each} chips per {holder}"),
+        related=other_side(source, f"{each} chips per {holder}"),
         severity=None if plan.candidates else "warning",
     )

@@ -2,11 +2,11 @@ from __future__ import annotations
 
 from chipgate.catalog.tpu_generation import DOUBTFUL, Machine
 from chipgate.documents.node import Node, Value
-from chipgate.fixes import Edit, Fix
+from chipgate.rules._places import other_side, place, replacing
+from chipgate.rules._tpu_plan import Plan, tpu_plan
 from chipgate.rules._wording import counted, listed
 from chipgate.rules.context import Context
 from chipgate.rules.rule import Example, Outcomes, Problem, Undecided, rule
-from chipgate.rules.tpu._plan import Plan, also, place, tpu_plan
 from chipgate.rules.tpu._shapes import describe_flaw, offer_shapes
 from chipgate.subjects.hardware import Accelerated
 from chipgate.subjects.pool import Pool
@@ -65,7 +65,7 @@ def _misspelt(text: Value[str], at: Node, plan: Plan) -> Outcomes:
         f"{text.value[:60]!r} is not a topology: {why_refused(text.value)}",
         at,
         help=f"write {meant}" if meant else "give the chips along each dimension, not a count or a type name",
-        fix=Fix(f"write {meant}", (Edit(at, str(meant)),)) if meant and text.written else None,
+        fix=replacing(at, str(meant)) if meant and text.written else None,
         severity=None if plan.candidates else "warning",
     )
 
@@ -85,7 +85,7 @@ def _no_such_shape(subject: Accelerated, plan: Plan, shape: Topology) -> Problem
         describe_flaw(generation, shape, flaw),
         at,
         help=offer_shapes(plan, shape),
-        related=() if plan.named_by is plan.pool_text else also(plan.named_by, f"this is {generation.name}"),
+        related=() if plan.named_by is plan.pool_text else other_side(plan.named_by, f"this is {generation.name}"),
         severity="warning" if flaw in DOUBTFUL else None,
     )
 
@@ -96,5 +96,5 @@ def _wrong_machine(plan: Plan, shape: Topology, at: Node, machine: Machine, mach
         f"a {shape} slice cannot be built of {machine.name} machines",
         at,
         help=offer_shapes(plan, shape) + (f", or the machine type {listed(builders)}" if builders else ""),
-        related=also(machine_type, f"{counted(machine.chips, 'chip')} per machine"),
+        related=other_side(machine_type, f"{counted(machine.chips, 'chip')} per machine"),
     )

@@ -4,8 +4,8 @@ import re
 
 from chipgate.rules.context import Context
 from chipgate.rules.rule import Label, Outcomes, Problem, Severity, Undecided, rule
-from chipgate.rules.xpk._shared import A3_MEGA, A3_ULTRA, A4, CLUSTER, examples_of
-from chipgate.subjects.xpk import XpkCommand
+from chipgate.rules.xpk._examples import CLUSTER, examples_of
+from chipgate.subjects.xpk import A3_MEGA, A3_ULTRA, A4, XpkCommand
 
 _CHOICES = "--on-demand, --spot, --flex or --reservation"
 _FORM = "[projects/PROJECT/reservations/]NAME[/reservationBlocks/BLOCK[/reservationSubBlocks/SUB_BLOCK]]"

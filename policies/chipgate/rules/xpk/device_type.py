@@ -3,9 +3,10 @@ from __future__ import annotations
 from chipgate.catalog import Catalog
 from chipgate.documents.node import Value
 from chipgate.errors import nearest
+from chipgate.rules._places import replacing
 from chipgate.rules.context import Context
 from chipgate.rules.rule import Label, Outcomes, Problem, Undecided, rule
-from chipgate.rules.xpk._shared import CLUSTER, examples_of, replacing
+from chipgate.rules.xpk._examples import CLUSTER, examples_of
 from chipgate.subjects.xpk import CPU_DEVICE_TYPES, XpkCommand
 
 
@@ -69,5 +70,5 @@ def _xpk_names(name: str, catalog: Catalog) -> list[str]:
 def _lacking(device: Value[str], message: str, choices: list[str]) -> Problem:
     if not choices:
         return Problem(message, device.at, "xpk's names look like v6e-16, tpu7x-4x4x4 or h100-80gb-8")
-    fix = replacing(device, choices[0]) if len(choices) == 1 else None
+    fix = replacing(device.at, choices[0]) if len(choices) == 1 else None
     return Problem(message, device.at, f"write {' or '.join(choices)}", fix=fix)

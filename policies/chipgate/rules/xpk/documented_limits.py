@@ -2,8 +2,8 @@ from __future__ import annotations
 
 from chipgate.rules.context import Context
 from chipgate.rules.rule import Label, Outcomes, Problem, rule
-from chipgate.rules.xpk._shared import A3_ULTRA, A4, CLUSTER, examples_of
-from chipgate.subjects.xpk import XpkCommand
+from chipgate.rules.xpk._examples import CLUSTER, examples_of
+from chipgate.subjects.xpk import A3_ULTRA, A4, XpkCommand
 
 
 @rule(

@@ -4,7 +4,7 @@ import re
 
 from chipgate.rules.context import Context
 from chipgate.rules.rule import Outcomes, Problem, rule
-from chipgate.rules.xpk._shared import WORKLOAD, examples_of
+from chipgate.rules.xpk._examples import WORKLOAD, examples_of
 from chipgate.subjects.xpk import XpkCommand
 
 # Docker Hub's own images have no `/` either. These are the ones that people run on accelerators.

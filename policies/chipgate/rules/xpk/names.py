@@ -5,7 +5,7 @@ import re
 from chipgate.documents.node import Value
 from chipgate.rules.context import Context
 from chipgate.rules.rule import Outcomes, Problem, Undecided, rule
-from chipgate.rules.xpk._shared import examples_of
+from chipgate.rules.xpk._examples import examples_of
 from chipgate.subjects.xpk import XpkCommand
 
 _LONGEST = 40

@@ -3,7 +3,7 @@ from __future__ import annotations
 from chipgate.documents.node import Value
 from chipgate.rules.context import Context
 from chipgate.rules.rule import Outcomes, Problem, Undecided, rule
-from chipgate.rules.xpk._shared import CLUSTER, examples_of
+from chipgate.rules.xpk._examples import CLUSTER, examples_of
 from chipgate.subjects.xpk import XpkCommand
 
 

@@ -1,8 +1,9 @@
 from __future__ import annotations
 
+from chipgate.rules._places import replacing
 from chipgate.rules.context import Context
 from chipgate.rules.rule import Outcomes, Problem, Undecided, rule
-from chipgate.rules.xpk._shared import examples_of, replacing
+from chipgate.rules.xpk._examples import examples_of
 from chipgate.subjects.xpk import XpkCommand
 
 _LEAST_CPUS = 49
@@ -40,5 +41,5 @@ def pathways(command: XpkCommand, context: Context) -> Outcomes:
             f"but Pathways needs {_LEAST_CPUS} vCPUs and {_LEAST_MEMORY_GB} GB",
             machine.at,
             f"write {_DEFAULT_MACHINE}, which is the default, or a larger machine",
-            fix=replacing(machine, _DEFAULT_MACHINE),
+            fix=replacing(machine.at, _DEFAULT_MACHINE),
         )

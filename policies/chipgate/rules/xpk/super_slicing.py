@@ -1,8 +1,9 @@
 from __future__ import annotations
 
+from chipgate.rules._places import replacing
 from chipgate.rules.context import Context
 from chipgate.rules.rule import Label, Outcomes, Problem, rule
-from chipgate.rules.xpk._shared import CLUSTER, examples_of, replacing
+from chipgate.rules.xpk._examples import CLUSTER, examples_of
 from chipgate.subjects.xpk import XpkCommand
 
 _CUBE_NAMES = ("tpu7x-4x4x4", "tpu7x-128")
@@ -39,7 +40,7 @@ def super_slicing(command: XpkCommand, context: Context) -> Outcomes:
             device.at,
             "write tpu7x-4x4x4, and give the size with --num-cubes",
             related=(Label(switch, "switched on here"),),
-            fix=replacing(device, _CUBE_NAMES[0]),
+            fix=replacing(device.at, _CUBE_NAMES[0]),
         )
     if command.reservation.absent:
         yield Problem("--super-slicing needs a reservation", switch, "name a Cluster Director one with --reservation")

@@ -21,13 +21,13 @@ def machine_hardware(flags: Flags) -> Hardware:
         gpu=gpu.map(lambda name: name.rpartition("/")[2]) if gpu.given else accelerator.at.unknown(),
         gpus_per_machine=accelerator["count"].integer(1, quoted=True),
         partition=accelerator["gpu-partition-size"].name(),
-        sharing=choice(accelerator["gpu-sharing-strategy"], ("time-sharing", "mps")),
+        sharing=_choice(accelerator["gpu-sharing-strategy"], ("time-sharing", "mps")),
         clients_per_gpu=accelerator["max-shared-clients-per-gpu"].integer(quoted=True),
-        driver_choice=choice(accelerator["gpu-driver-version"], ("default", "latest", "disabled")),
+        driver_choice=_choice(accelerator["gpu-driver-version"], ("default", "latest", "disabled")),
     )
 
 
-def choice(node: Node, words: tuple[str, ...]) -> Value[str]:
+def _choice(node: Node, words: tuple[str, ...]) -> Value[str]:
     """gcloud takes these words in either case. Any other word in capitals is a placeholder."""
     if node.present and (word := node.data.lower()) in words:
         return Value(word, "written", node)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from chipgate.catalog import Catalog
@@ -12,14 +11,11 @@ from chipgate.readers.commands.gcloud.accelerator import machine_hardware
 from chipgate.subjects.hardware import Hardware
 from chipgate.subjects.pool import Pool
 
-_GPU_SERIES = re.compile(r"[ag]\d")
-
 
 def instance(flags: Flags, name: str, catalog: Catalog) -> Iterator[Pool]:
     hardware = machine_hardware(flags)
     machine = hardware.machine_type.value or ""
-    has_gpus = hardware.names_gpu or catalog.gpus.machine(machine) or _GPU_SERIES.match(machine)
-    if not (has_gpus or catalog.tpus.is_tpu_machine(machine)):
+    if not (hardware.names_gpu or catalog.gpus.is_gpu_machine(machine) or catalog.tpus.is_tpu_machine(machine)):
         return
     disks = [flags["--boot-disk-type"], *(disk["type"] for disk in flags.settings("--create-disk"))]
     interfaces = flags.every("--network-interface")

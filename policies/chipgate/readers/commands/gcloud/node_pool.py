@@ -8,11 +8,11 @@ from chipgate.documents.node import ABSENT, Value
 from chipgate.documents.placeholders import is_stand_in
 from chipgate.readers.commands.flags import Flags
 from chipgate.readers.commands.gcloud.accelerator import machine_hardware
+from chipgate.subjects.labels import DRANET
 from chipgate.subjects.pool import Nodes, Placement, Pool, PoolSize, Taint
 from chipgate.subjects.subject import Feature
 
 _FEATURES = {"--flex-start": "flex-start", "--enable-queued-provisioning": "queued-provisioning"}
-_DRANET_LABEL = "cloud.google.com/gke-networking-dra-driver"
 
 
 def node_pool(flags: Flags, name: str, version: Value[str], placement: Placement) -> Pool:
@@ -44,8 +44,8 @@ def _features(flags: Flags) -> tuple[Feature, ...]:
     if "--sandbox" in flags and "--accelerator" in flags:
         features.append(Feature("gke-sandbox", flags["--sandbox"]))
     for labels in flags.settings("--node-labels")[-1:]:
-        if labels[_DRANET_LABEL].data == "true":
-            features.append(Feature("dranet", labels[_DRANET_LABEL]))
+        if labels[DRANET].data == "true":
+            features.append(Feature("dranet", labels[DRANET]))
     return tuple(features)
 
 

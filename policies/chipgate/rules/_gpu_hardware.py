@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from chipgate.documents.node import ABSENT, NOWHERE, Node, Value
+from chipgate.rules._places import other_side, place
+from chipgate.rules.rule import Label
 from chipgate.subjects.hardware import Accelerated
-from chipgate.subjects.workload import Workload
+from chipgate.subjects.workload import TPU_RESOURCE, Request, Workload
 
 if TYPE_CHECKING:
     from chipgate.catalog.gpus import GpuMachine, GpuModel, GpuTable
@@ -20,6 +23,10 @@ class GpuHardware(Struct, frozen=True):
     machine: GpuMachine | None = None  # only where the machine type is named
     named_by: Value[str] = ABSENT  # the field that gave the model
     on_google: bool = False  # Google's machines and limits apply; a product name alone may be on any cloud
+
+    def chosen_here(self, at: Node) -> tuple[Label, ...]:
+        """A label on the field that names the model, for a problem that points at `at`."""
+        return other_side(self.named_by, f"the {self.model.title} is chosen here", at) if self.model else ()
 
 
 _NOTHING = GpuHardware()
@@ -41,13 +48,9 @@ def gpu_hardware(subject: Accelerated, context: Context) -> GpuHardware:
     return _NOTHING
 
 
-def place(value: Value[object], subject: Accelerated) -> Node:
-    """Where to point for a value. One that the target supplies has no place, so the request that needs it stands in."""
-    if value.at is not NOWHERE:
-        return value.at
-    if isinstance(subject, Workload) and subject.gpus.at is not NOWHERE:
-        return subject.gpus.at
-    return subject.at
+def gpu_place(value: Value[object], subject: Accelerated) -> Node:
+    """Like `place`, but the request for GPUs stands in where there is one."""
+    return place(subject.gpus if value.at is NOWHERE and isinstance(subject, Workload) else value, subject)
 
 
 def has_gpus(subject: Accelerated, context: Context) -> bool:
@@ -63,3 +66,16 @@ def has_gpus(subject: Accelerated, context: Context) -> bool:
 def counts_of(model: GpuModel, gpus: GpuTable) -> list[int]:
     """How many of this GPU one of Google's machines can have, in ascending order."""
     return sorted({*model.attach, *(machine.gpus for machine in gpus.machines_with(model.label))})
+
+
+def gpu_requests(workload: Workload) -> Iterator[Request]:
+    for container in workload.containers:
+        yield from (asked for asked in container.accelerators if asked.resource != TPU_RESOURCE)
+
+
+def physical_gpus(workload: Workload, gpu: GpuHardware) -> int | None:
+    """The GPUs of the node, where the workload itself settles them."""
+    if gpu.machine and gpu.named_by.state != "supplied":
+        return gpu.machine.gpus
+    count = workload.hardware.gpus_per_machine
+    return count.value if count.state != "supplied" and (count.value or 0) > 0 else None

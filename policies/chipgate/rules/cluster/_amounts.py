@@ -1,6 +1,4 @@
-"""Amounts and lists as people write them."""
-
-from collections.abc import Iterable
+"""Amounts of a resource as people write them."""
 
 from chipgate.values.quantity import Quantity, format_quantity
 
@@ -16,8 +14,3 @@ def amount_of(resource: str, amount: Quantity) -> str:
             whole, hundredths = divmod(amount * 100 // size, 100)
             return f"{whole}.{hundredths:02}".rstrip("0").rstrip(".") + f"{unit} of {resource}"
     return f"{format_quantity(amount)} bytes of {resource}"
-
-
-def all_of(names: Iterable[str]) -> str:
-    *others, last = names
-    return f"{', '.join(others)} and {last}" if others else last

@@ -29,7 +29,7 @@ def tpu_requests(workload: Workload) -> list[Value[Quantity]]:
     ]
 
 
-def sets_variable(workload: Workload, *names: str) -> bool:
+def _sets_variable(workload: Workload, *names: str) -> bool:
     """Whether a container gives one of these a value, in its environment or in its command. Clearing one does not."""
     return any(
         (name in container.env and container.env[name].value != "")
@@ -45,16 +45,16 @@ def _assigns(text: str, name: str) -> bool:
 
 def overrides_bounds(workload: Workload) -> bool:
     """Whether the pods tell the TPU runtime to form a slice other than the one they run on."""
-    return sets_variable(workload, *_BOUNDS_VARIABLES)
+    return _sets_variable(workload, *_BOUNDS_VARIABLES)
 
 
 def names_own_peers(workload: Workload) -> bool:
     """Whether the pods list the slice's workers themselves, in which case those need not be one Job's."""
-    return sets_variable(workload, "TPU_WORKER_HOSTNAMES")
+    return _sets_variable(workload, "TPU_WORKER_HOSTNAMES")
 
 
 def configures_multislice(workload: Workload) -> bool:
-    return sets_variable(workload, *_MULTISLICE_VARIABLES)
+    return _sets_variable(workload, *_MULTISLICE_VARIABLES)
 
 
 def one_pool_per_slice(workload: Workload) -> bool:

@@ -8,9 +8,8 @@ from msgspec import Struct
 
 from chipgate.catalog.tpu_generation import Generation, Machine
 from chipgate.catalog.tpus import TpuTable
-from chipgate.documents.node import ABSENT, NOWHERE, Node, Value
+from chipgate.documents.node import ABSENT, Value
 from chipgate.rules.context import Context
-from chipgate.rules.rule import Label
 from chipgate.subjects.hardware import Accelerated, Hardware
 from chipgate.subjects.pool import Pool
 from chipgate.subjects.workload import Workload
@@ -146,12 +145,3 @@ def host_sizes(generations: tuple[Generation, ...], shape: Topology | None) -> t
     if shape is None:
         return tuple(sorted({machine.chips for generation in generations for machine in generation.machines}))
     return tuple(sorted({way.chips_per_host for generation in generations for way in generation.slices(shape)}))
-
-
-def place(value: Value[object], subject: Accelerated) -> Node:
-    return subject.at if value.at is NOWHERE else value.at
-
-
-def also(value: Value[object], text: str) -> tuple[Label, ...]:
-    """A label on the other side of a mismatch, if that is written anywhere."""
-    return (Label(value.at, text),) if value.given and value.at is not NOWHERE else ()
