@@ -52,14 +52,16 @@ def planned_pool(machine, gpu=None, count=1, networks=0, **node_config):
     """A Terraform plan that creates one node pool."""
     config = {"guest_accelerator": [{"type": gpu, "count": count}] if gpu else [], **node_config}
     network = [{"additional_node_network_configs": [{"network": f"net-{n}"} for n in range(networks)]}]
-    return json.loads(plans.plan(plans.node_pool("gpus", machine_type=machine, config=config, network_config=network)))
+    return _plan(plans.node_pool("gpus", machine_type=machine, config=config, network_config=network))
 
 
 def planned_vm(machine, maintenance):
     scheduling = [{"on_host_maintenance": maintenance}]
-    return json.loads(
-        plans.plan(plans.resource("google_compute_instance", machine_type=machine, scheduling=scheduling))
-    )
+    return _plan(plans.resource("google_compute_instance", machine_type=machine, scheduling=scheduling))
+
+
+def _plan(change):
+    return json.loads(plans.plan(change, planned_values={}))
 
 
 def report_on(given, **facts):

@@ -21,7 +21,10 @@ class GkeFeature(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
     def floor(self, *hardware: str | None) -> Floor:
         """The floor for the first of these keys that has one of its own."""
-        return next((self.on_hardware[key] for key in hardware if key in self.on_hardware), self.gke)
+        for key in hardware:
+            if key in self.on_hardware:
+                return self.on_hardware[key]
+        return self.gke
 
 
 class GkeTable:

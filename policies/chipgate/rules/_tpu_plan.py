@@ -16,7 +16,7 @@ from chipgate.subjects.workload import Workload
 from chipgate.values.topology import Topology, parse_topology
 
 
-class Plan(Struct, kw_only=True):
+class Plan(Struct, kw_only=True, gc=False):
     generation: Generation | None
     named_by: Value[str]  # the field that tells the generation
     # What it may be: that generation, or all of them where none is named. None at all for a TPU that the catalog

@@ -8,7 +8,7 @@ from chipgate.documents.node import ABSENT, Value
 from chipgate.subjects.subject import Feature, Subject
 
 
-class Hardware(Struct, frozen=True, kw_only=True):
+class Hardware(Struct, frozen=True, kw_only=True, gc=False):
     """Values stay as their author wrote them, wrong ones too. What one implies about another is the rules' work."""
 
     machine_type: Value[str] = ABSENT
@@ -42,14 +42,17 @@ class Hardware(Struct, frozen=True, kw_only=True):
 
     @property
     def names_gpu(self) -> bool:
-        return (
-            self.gpu.given
-            or self.gpu_product.given
-            or self.gpus_per_machine.given
-            or self.gpu_memory_gb.given
-            or self.partition.given
-            or self.sharing.given
-        )
+        for value in (
+            self.gpu,
+            self.gpu_product,
+            self.gpus_per_machine,
+            self.gpu_memory_gb,
+            self.partition,
+            self.sharing,
+        ):
+            if value is not ABSENT and value.given:  # the first test spares every TPU job six calls
+                return True
+        return False
 
 
 class Accelerated(Subject, frozen=True, kw_only=True):

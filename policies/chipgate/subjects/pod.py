@@ -14,7 +14,7 @@ from chipgate.values.quantity import Quantity
 Labels = Mapping[str, Value[str]]
 
 
-class Requirement(Struct, frozen=True):
+class Requirement(Struct, frozen=True, gc=False):
     """One expression of a required node affinity term."""
 
     key: Value[str]
@@ -24,14 +24,14 @@ class Requirement(Struct, frozen=True):
     on_field: bool = False  # from matchFields, which can only name a node
 
 
-class Toleration(Struct, frozen=True):
+class Toleration(Struct, frozen=True, gc=False):
     key: Value[str]
     operator: Value[str]
     value: Value[str]
     effect: Value[str]
 
 
-class Claim(Struct, frozen=True):
+class Claim(Struct, frozen=True, gc=False):
     """An entry of `resourceClaims`. Its template, if it names one, may be a ComputeDomain's channel."""
 
     name: Value[str]
@@ -39,7 +39,7 @@ class Claim(Struct, frozen=True):
     at: Node
 
 
-class Pod(Struct, frozen=True, kw_only=True):
+class Pod(Struct, frozen=True, kw_only=True, gc=False):
     at: Node
     # False in a patch, a fragment or a template, or where a runtime supplies the pod: any list here may be longer.
     complete: bool

@@ -14,13 +14,13 @@ from chipgate.documents.node import Node
 Platform = Literal["kubernetes", "compute", "batch", "dstack", "skypilot", "bare-metal"]
 
 
-class Key(Struct, frozen=True):
+class Key(Struct, frozen=True, gc=False):
     kind: str
     name: str
     namespace: str | None = None
 
 
-class Reference(Struct, frozen=True):
+class Reference(Struct, frozen=True, gc=False):
     """A field that names another subject. `key` is None where the name is a placeholder."""
 
     key: Key | None
@@ -28,7 +28,7 @@ class Reference(Struct, frozen=True):
     filtered: bool = False  # of a pool: its launcher passes over machines that do not suit, so those are no fault
 
 
-class Feature(Struct, frozen=True):
+class Feature(Struct, frozen=True, gc=False):
     """Something that needs a minimum GKE version, by its name in the catalog."""
 
     name: str
@@ -36,7 +36,7 @@ class Feature(Struct, frozen=True):
     implied: bool = False  # only inferred from other settings, so it can warn but not deny
 
 
-class Subject(Struct, frozen=True, kw_only=True):
+class Subject(Struct, frozen=True, kw_only=True, gc=False):
     kind: str  # as its tool calls it: "Job", "gke-node-pool", "xpk cluster"
     name: str
     at: Node

@@ -22,7 +22,7 @@ GPU_RESOURCE = "nvidia.com/gpu"
 MIG_RESOURCE_PREFIX = "nvidia.com/mig-"
 
 
-class Request(Struct, frozen=True):
+class Request(Struct, frozen=True, gc=False):
     """What one container writes for one accelerator resource."""
 
     resource: str
@@ -34,7 +34,7 @@ class Request(Struct, frozen=True):
         return self.limit if self.limit.given or not self.request.given else self.request
 
 
-class Container(Struct, frozen=True, kw_only=True):
+class Container(Struct, frozen=True, kw_only=True, gc=False):
     """A container, or the script of a task that has none."""
 
     name: str
@@ -52,14 +52,14 @@ class Container(Struct, frozen=True, kw_only=True):
     mounts: tuple[Value[str], ...] = ()  # mount paths
 
 
-class Count(Struct, frozen=True):
+class Count(Struct, frozen=True, gc=False):
     """A field that sets the pods of one slice. To get n pods it must hold n + `offset`."""
 
     value: Value[int]
     offset: int = 0
 
 
-class Layout(Struct, frozen=True, kw_only=True):
+class Layout(Struct, frozen=True, kw_only=True, gc=False):
     """How many pods there are. Pods per slice and slices stay apart: their product says nothing about a topology."""
 
     pods: Value[int] = ABSENT  # those with accelerators that make one slice or group; absent if the kind cannot tell
@@ -76,7 +76,7 @@ class Layout(Struct, frozen=True, kw_only=True):
     exclusive: Value[str] = ABSENT  # JobSet's exclusive topology; `at` is NOWHERE for kinds that lack the setting
 
 
-class Shorthand(Struct, frozen=True, kw_only=True):
+class Shorthand(Struct, frozen=True, kw_only=True, gc=False):
     """The `chipgate/tpu` annotation. The workload around it is already the expanded one."""
 
     name: Value[str]

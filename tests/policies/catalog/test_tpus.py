@@ -10,9 +10,9 @@ from tests.support.tpu_findings import verdicts
 
 TPUS = Catalog().tpus
 NEW = {
-    "label": "tpu9",
-    "prefixes": ["tpu9"],
-    "machines": {"tpu9-standard-2t": {"chips": 2, "cpus": 96, "memory_gb": 400, "alone": "1x2", "joins": True}},
+    "label": "tpu99",
+    "prefixes": ["tpu99"],
+    "machines": {"tpu99-standard-2t": {"chips": 2, "cpus": 96, "memory_gb": 400, "alone": "1x2", "joins": True}},
     "shapes": ["2x3"],
     "gke": {"since": ["1.40"]},
     "source": "our contract",
@@ -91,13 +91,13 @@ def test_the_api_names_a_generation_only_where_one_label_can_be_meant():
 
 
 def test_a_slice_that_does_not_exist():
-    assert TPUS.slice("tpu-v6e-slice", "4x4", 8) is TPUS.slice("tpu9", "4x4") is TPUS.slice("tpu7x", "4X4") is None
+    assert TPUS.slice("tpu-v6e-slice", "4x4", 8) is TPUS.slice("tpu99", "4x4") is TPUS.slice("tpu7x", "4X4") is None
     assert TPUS.slice("tpu-v6e-slice", "2x4").hosts == 2
 
 
 def test_a_site_adds_a_tpu_with_data_alone():
-    policy = {"catalog": {"tpus": {"tpu9": NEW}}}
-    spec = manifests.tpu_spec("tpu9", "2x3", 2)
+    policy = {"catalog": {"tpus": {"tpu99": NEW}}}
+    spec = manifests.tpu_spec("tpu99", "2x3", 2)
     assert verdicts(manifests.job(spec, 3), policy=policy) == set()
     assert verdicts(manifests.job(spec, 2), policy=policy, gke_version="1.39") == {
         ("tpu-host-count", "error"),
@@ -108,17 +108,17 @@ def test_a_site_adds_a_tpu_with_data_alone():
 @pytest.mark.parametrize(
     ("change", "complaint"),
     [
-        ({"shape": []}, "tpu9: Object contains unknown field `shape`"),
-        ({"shapes": ["2X3"]}, "tpu9: '2X3' is not a topology such as 4x8 or 4x4x8"),
-        ({"shapes": ["2x2x2"]}, "tpu9: needs at least one shape, and the same number of dimensions in all"),
-        ({"shapes": ["3x3"]}, "tpu9: none of its machines can build 3x3"),
-        ({"gke": {"since": ["soon"]}}, "tpu9: 'soon' is not a GKE version"),
+        ({"shape": []}, "tpu99: Object contains unknown field `shape`"),
+        ({"shapes": ["2X3"]}, "tpu99: '2X3' is not a topology such as 4x8 or 4x4x8"),
+        ({"shapes": ["2x2x2"]}, "tpu99: needs at least one shape, and the same number of dimensions in all"),
+        ({"shapes": ["3x3"]}, "tpu99: none of its machines can build 3x3"),
+        ({"gke": {"since": ["soon"]}}, "tpu99: 'soon' is not a GKE version"),
         (
             {"machines": {"m": {"chips": 4, "cpus": 1, "memory_gb": 1, "alone": "1x2"}}},
-            "tpu9: m has 4 chips, but its shape 1x2 has 2",
+            "tpu99: m has 4 chips, but its shape 1x2 has 2",
         ),
     ],
 )
 def test_a_bad_addition_names_its_fault(change, complaint):
     with pytest.raises(ValueError, match=re.escape(complaint)):
-        Catalog({"tpus": {"tpu9": NEW | change}}).tpus.generation("tpu9")
+        Catalog({"tpus": {"tpu99": NEW | change}}).tpus.generation("tpu99")

@@ -46,8 +46,9 @@ def queue(subject: Workload | TpuQuota, context: Context) -> Outcomes:
         from chipgate.rules.cluster._blueprint_quota import against_pools
 
         return against_pools(subject, context)
-    if subject.queue is None:
+    cluster, named = context.cluster, subject.queue
+    if named is None or not (cluster.objects or cluster.nodes or cluster.unavailable or context.link(named.key)):
         return ()
     from chipgate.rules.cluster._admitting import against_queue
 
-    return against_queue(subject, subject.queue, tuple(context.option(_ID, "excluded_resources")), context)
+    return against_queue(subject, named, tuple(context.option(_ID, "excluded_resources")), context)

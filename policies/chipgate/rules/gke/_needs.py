@@ -23,7 +23,7 @@ _GPUDIRECT_ANNOTATION = "devices.gke.io/container."  # followed by the name of t
 _FLEX_START_LABEL = "cloud.google.com/gke-flex-start"
 
 
-class Need(Struct, frozen=True):
+class Need(Struct, frozen=True, gc=False):
     title: str
     floor: Floor
     at: Node
@@ -45,7 +45,7 @@ def accelerator_need(subject: Accelerated, context: Context) -> Need | None:
     return None
 
 
-def feature_needs(subject: Accelerated | Cluster, context: Context) -> Iterator[Need]:
+def feature_needs(subject: Accelerated | Cluster, context: Context) -> list[Need]:
     plan = None if isinstance(subject, Cluster) else context.derive(tpu_plan)
     features = list(subject.features)
     if isinstance(subject, Workload):
@@ -55,14 +55,17 @@ def feature_needs(subject: Accelerated | Cluster, context: Context) -> Iterator[
     elif isinstance(subject, Pool):
         features += _pool_features(subject)
     if not features:
-        return
+        return []
     generation = plan.generation.name if plan and plan.generation else None
     hardware, kind = (generation, "tpu") if plan else _gpu_keys(subject, context)
+    needs = []
     for feature in features:
         if entry := context.catalog.gke.feature(feature.name):
             title = f"{entry.title} on {hardware}" if hardware in entry.on_hardware else entry.title
             lacking_on = hardware if hardware in entry.not_on else None
-            yield Need(title, entry.floor(hardware, kind), feature.at, feature.implied, entry.otherwise, lacking_on)
+            floor = entry.floor(hardware, kind)
+            needs.append(Need(title, floor, feature.at, feature.implied, entry.otherwise, lacking_on))
+    return needs
 
 
 def _pool_features(pool: Pool) -> Iterator[Feature]:

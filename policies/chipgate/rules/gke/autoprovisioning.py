@@ -61,6 +61,8 @@ def _version_if_on(context: Context) -> Value[str] | None:
     if context.cluster.autoprovisioning is False:
         return None
     links = context.links(ANY_CLUSTER)
+    if not links:
+        return context.gke_version if context.cluster.autoprovisioning else None
     nearby = [link.subject for link in links if not link.distant and isinstance(link.subject, Cluster)]
     switched_on = {cluster.name for cluster in nearby if cluster.autoprovisioning.value}
     if not (switched_on or context.cluster.autoprovisioning):

@@ -43,10 +43,27 @@ def min_version(subject: Accelerated | Cluster, context: Context) -> Outcomes:
     Source: https://docs.cloud.google.com/kubernetes-engine/docs/concepts/plan-tpus
     """
     if subject.platform != "kubernetes" or (isinstance(subject, Workload) and subject.layout.per_node):
-        return
+        return ()
     autopilot = (isinstance(subject, Cluster) and subject.autopilot) or bool(context.cluster.autopilot)
+    needs, version = _needs(subject, context), context.gke_version
+    if needs and not isinstance(subject, Pool) and _all_met(needs, releases_of(version), autopilot=autopilot):
+        return ()
+    return _outcomes(subject, needs, version, autopilot=autopilot)
+
+
+def _all_met(needs: list[Need], releases: GkeRange | None, *, autopilot: bool) -> bool:
+    for need in needs:
+        minimums = need.floor.minimums(autopilot=autopilot)
+        if need.lacking_on or not (releases and minimums) or standing(releases, minimums) != "met":
+            return False
+    return True
+
+
+def _outcomes(
+    subject: Accelerated | Cluster, found_needs: list[Need], version: Value[str], *, autopilot: bool
+) -> Outcomes:
     needs = []
-    for need in _needs(subject, context):
+    for need in found_needs:
         if need.lacking_on:
             message = f"no GKE version offers {need.title} on {need.lacking_on}"
             yield Problem(message, need.at, help=f"leave {need.title} out, or choose a newer TPU")
@@ -55,7 +72,6 @@ def min_version(subject: Accelerated | Cluster, context: Context) -> Outcomes:
     if not needs:
         yield from _hardware_unknown(subject)
         return
-    version = context.gke_version
     if version.value is None:
         yield Undecided(
             f"{needs[0].title} needs a minimum GKE version, and none is known", needs[0].at, "--gke-version"
@@ -75,11 +91,11 @@ def _hardware_unknown(subject: Accelerated | Cluster) -> Outcomes:
 
 
 def _needs(subject: Accelerated | Cluster, context: Context) -> list[Need]:
-    needs = list(feature_needs(subject, context))
+    needs = feature_needs(subject, context)
     if isinstance(subject, Cluster) or (own := context.derive(accelerator_need)) is None:
         return needs
     plan = context.derive(tpu_plan)
-    if plan and plan.generation:
+    if plan and plan.generation and plan.generation.facts.recommended_gke:
         own = replace(own, floor=plan.generation.floor(recommended=context.option(_ID, "recommended")))
     return [own, *needs]
 

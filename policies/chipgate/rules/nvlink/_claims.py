@@ -11,7 +11,7 @@ from chipgate.documents.node import ABSENT, Node
 from chipgate.documents.placeholders import has_placeholder
 from chipgate.rules._gpu_hardware import gpu_hardware
 from chipgate.rules._wording import counted
-from chipgate.rules.rule import Label, Outcomes, Problem, Undecided
+from chipgate.rules.rule import Label, Problem, Undecided
 from chipgate.subjects.domain import ComputeDomain
 from chipgate.subjects.labels import KUEUE_TOPOLOGY
 from chipgate.subjects.pod import Claim, Pod
@@ -31,13 +31,7 @@ class _Channel(Struct, frozen=True):
     domain: ComputeDomain
 
 
-def pod_outcomes(workload: Workload, pod: Pod, context: Context) -> Outcomes:
-    if pod.claims or workload.gpus.given or any(container.claims for container in workload.containers):
-        return _outcomes(workload, pod, context)
-    return ()
-
-
-def _outcomes(workload: Workload, pod: Pod, context: Context) -> Iterator[Problem | Undecided]:
+def pod_outcomes(workload: Workload, pod: Pod, context: Context) -> Iterator[Problem | Undecided]:
     undeclared = list(_undeclared_claims(workload, pod))
     yield from undeclared
     model = context.derive(gpu_hardware).model

@@ -66,7 +66,10 @@ def nvlink_domain(subject: ComputeDomain | Workload, context: Context) -> Outcom
     """
     if isinstance(subject, ComputeDomain):
         return (*_field_problems(subject), *_size_outcomes(subject, context))
-    return () if subject.pod is None else pod_outcomes(subject, subject.pod, context)
+    pod = subject.pod
+    if pod is None or not (pod.claims or subject.gpus.given or any(each.claims for each in subject.containers)):
+        return ()
+    return pod_outcomes(subject, pod, context)
 
 
 def _field_problems(domain: ComputeDomain) -> Iterator[Problem]:

@@ -81,13 +81,13 @@ def _pods(workload: Workload, plan: Plan) -> Outcomes:
 
 
 def _counts_to_change(layout: Layout, hosts: int, *, too_few: bool) -> list[Count]:
-    """More completions than pods are legal, so they are left alone when pods are added."""
+    """More completions than pods are a queue of work, which is left alone if it is long enough for the slice."""
     return [
         count
         for count in layout.counts
         if count.value.value != hosts + count.offset
         and not (count.value.absent and layout.indexed.value is False)
-        and not (too_few and (count.value.value or 0) > hosts + count.offset)
+        and (count.value.value or 0) <= max(hosts + count.offset, 0 if too_few else layout.counts[0].value.value or 0)
     ]
 
 

@@ -9,6 +9,7 @@ from chipgate.rules.rule import Example, Label, Outcomes, Problem, Undecided, ru
 from chipgate.subjects.labels import SLICE_PREFIXES, TPU_ACCELERATOR, TPU_TOPOLOGY
 from chipgate.subjects.pod import Pod
 from chipgate.subjects.workload import Workload
+from chipgate.subjects.subject import Key
 
 _SKIP_CHECK = "cloud.google.com/skip-tpu-webhook-check"
 # Marks of a slice that a controller forms, and selects, after the pod is written.
@@ -31,7 +32,8 @@ def selectors(workload: Workload, context: Context) -> Outcomes:
     enough. A JobSet or LeaderWorkerSet is accepted all the same, and the refusal of its pods shows only in events.
 
     The labels may be left out where something else supplies them: a ComputeClass, a Kueue queue, dynamic slicing, or a
-    patch. So they may with the annotation `cloud.google.com/skip-tpu-webhook-check`.
+    patch. So they may with the annotation `cloud.google.com/skip-tpu-webhook-check`. A job counts as queued
+    without a label where its namespace has a LocalQueue named `default`, since Kueue then adds the label.
 
     The fix adds the accelerator that a selected machine type has, and the topology of a single pod on a single host.
 
@@ -50,6 +52,8 @@ def selectors(workload: Workload, context: Context) -> Outcomes:
     missing = [key for key, value in labels.items() if not value.given]
     if workload.queue:
         yield Undecided("Kueue may add the TPU selectors on admission", workload.queue.at)
+    elif workload.layout.gang and context.links(Key("LocalQueue", "default", workload.namespace)):
+        yield Undecided("Kueue may put the job in the default queue, and add the TPU selectors", workload.at)
     elif workload.tpus.unknown or any(labels[key].unknown for key in missing):
         yield Undecided("the TPU selectors may be supplied elsewhere", place(workload.tpus, workload))
     else:

@@ -4,6 +4,7 @@ from chipgate.rules._wording import listed
 from chipgate.rules.context import Context
 from chipgate.rules.rule import Example, Label, Outcomes, Problem, Undecided, rule
 from chipgate.subjects.workload import Workload
+from chipgate.subjects.workload import TPU_RESOURCE
 
 
 def _examples() -> tuple[Example, Example]:
@@ -20,7 +21,8 @@ def shorthand(workload: Workload, context: Context) -> Outcomes:
     """The `chipgate/tpu` annotation must name a slice, agree with what is written, and be expanded.
 
     `chipgate/tpu: v6e-32` on a Job, or on the template of a JobSet's job, stands for the node selectors, the chips per
-    pod, the pods per slice and Indexed completion. It takes any TPU name that `chipgate describe` knows.
+    pod, the pods per slice and Indexed completion. It takes any TPU name that `chipgate describe` knows. In a pod of
+    several containers, write `google.com/tpu` on the one that uses the TPUs.
 
     In a file, the object is judged as it will be once expanded, and a note offers the fix that writes it out. At
     admission the mutating webhook has had its turn, so an object that is still not expanded is denied: it would run
@@ -36,6 +38,13 @@ def shorthand(workload: Workload, context: Context) -> Outcomes:
         offers = [offer for offer in context.catalog.tpus.nearest_names(name) if offer != name]
         help = f"use {listed(offers)}" if offers else "use a name such as v6e-32 or tpu7x-4x4x4"
         yield Problem(f"{name[:60]!r} is not the name of a TPU slice on GKE", at, help=help)
+    elif short.which_container:
+        yield Problem(
+            f"the pod has several containers, and {name} does not tell which of them gets the chips",
+            short.which_container,
+            help=f"write {TPU_RESOURCE} on the container that uses the TPUs",
+            related=(Label(at, "the shorthand"),),
+        )
     elif short.conflicts:
         for field, needed in short.conflicts:
             yield Problem(
