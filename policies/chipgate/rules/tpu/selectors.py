@@ -8,8 +8,8 @@ from chipgate.rules.context import Context
 from chipgate.rules.rule import Example, Label, Outcomes, Problem, Undecided, rule
 from chipgate.subjects.labels import SLICE_PREFIXES, TPU_ACCELERATOR, TPU_TOPOLOGY
 from chipgate.subjects.pod import Pod
-from chipgate.subjects.workload import Workload
 from chipgate.subjects.subject import Key
+from chipgate.subjects.workload import Workload
 
 _SKIP_CHECK = "cloud.google.com/skip-tpu-webhook-check"
 # Marks of a slice that a controller forms, and selects, after the pod is written.

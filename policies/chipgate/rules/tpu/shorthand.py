@@ -3,8 +3,7 @@ from __future__ import annotations
 from chipgate.rules._wording import listed
 from chipgate.rules.context import Context
 from chipgate.rules.rule import Example, Label, Outcomes, Problem, Undecided, rule
-from chipgate.subjects.workload import Workload
-from chipgate.subjects.workload import TPU_RESOURCE
+from chipgate.subjects.workload import TPU_RESOURCE, Workload
 
 
 def _examples() -> tuple[Example, Example]:
