@@ -9,9 +9,6 @@ from chipgate.rules._gpu_hardware import counts_of, gpu_place
 from chipgate.rules._names import spoiled_name
 from chipgate.rules._places import other_side
 from chipgate.rules._wording import counted, listed
-from chipgate.rules.gpu._fleets import fleet_problems
-from chipgate.rules.gpu._uncatalogued import unknown_gpu, unknown_machine
-from chipgate.rules.gpu._vm_settings import vm_setting_problems
 from chipgate.rules.rule import Example, Outcomes, Problem, rule
 from chipgate.subjects.pool import Pool
 from chipgate.subjects.workload import TPU_RESOURCE, Workload
@@ -58,6 +55,8 @@ def machine(subject: Workload | Pool, context: Context) -> Outcomes:
         yield from _on_tpu_hosts(subject, model)
         return
     if isinstance(subject, Workload) and subject.platform == "dstack":
+        from chipgate.rules.gpu._fleets import fleet_problems
+
         yield from fleet_problems(subject, context)
     if label is None and machine_type is None:
         return
@@ -67,10 +66,14 @@ def machine(subject: Workload | Pool, context: Context) -> Outcomes:
     ):
         yield spoiled
     elif label and model is None:
+        from chipgate.rules.gpu._uncatalogued import unknown_gpu
+
         yield spoiled_name(label, gpu_place(hardware.gpu, subject), gpus.model) or unknown_gpu(subject, label, gpus)
     elif problem := _pairing(subject, model, built_in, gpus):
         yield problem
     if isinstance(subject, Pool) and (model or built_in):
+        from chipgate.rules.gpu._vm_settings import vm_setting_problems
+
         yield from vm_setting_problems(subject, built_in)
 
 
@@ -114,6 +117,8 @@ def _pairing(
     for_gpus = not isinstance(subject, Workload) or subject.gpus.given
     suspect = model or (for_gpus and re.fullmatch(_GPU_MACHINE_NAME, machine_type or ""))
     if machine_type and "custom" not in machine_type and suspect:
+        from chipgate.rules.gpu._uncatalogued import unknown_machine
+
         return unknown_machine(subject, machine_type, gpus)
     return _offered_count(subject, model, gpus) if model else None
 
