@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from os.path import dirname
+from typing import Any, TypeVar
 
 from msgspec import Struct
 
 from chipgate.subjects.subject import Key, Subject
+
+T = TypeVar("T")
 
 
 class Link(Struct, frozen=True):
@@ -17,12 +20,13 @@ class Link(Struct, frozen=True):
 
 class Links:
     def __init__(self, subjects: Iterable[Subject]) -> None:
-        self.followed: list[Subject] = []  # what the subject being judged has linked to so far
+        self.followed: list[Sequence[Subject]] = []  # what the subject being judged has linked to so far
         self._in_cluster: Mapping[Key, Sequence[Subject]] = {}
         self._by_file: dict[tuple[Key, str | None], list[Subject]] = {}
         self._by_folder: dict[tuple[Key, str], list[Subject]] = {}
         self._anywhere: dict[Key, list[Subject]] = {}
         self._agreement: dict[int, bool] = {}
+        self._summaries: dict[tuple[int, object], Any] = {}
         for subject in subjects:
             for key in subject.provides:
                 path = subject.at.document.path
@@ -36,15 +40,24 @@ class Links:
         self.followed = []
 
     def nearest(self, key: Key, origin: Subject) -> list[Link]:
+        return self.summary(key, origin, list)
+
+    def summary(self, key: Key, origin: Subject, summarise: Callable[[list[Link]], T]) -> T:
+        """`summarise` of the nearest links, worked out once for all the subjects that have the same ones."""
         candidates, distant = self._candidates(key, origin)
-        self.followed += candidates
-        return [Link(candidate, distant) for candidate in candidates]
+        if not candidates:
+            return summarise([])
+        self.followed.append(candidates)
+        if (asked := (id(candidates), summarise)) not in self._summaries:
+            self._summaries[asked] = summarise([Link(candidate, distant) for candidate in candidates])
+        result: T = self._summaries[asked]
+        return result
 
     def one(self, key: Key, origin: Subject) -> Link | None:
         candidates, distant = self._candidates(key, origin)
         if not candidates or not self._agree(candidates):
             return None
-        self.followed.append(candidates[0])
+        self.followed.append((candidates[0],))
         return Link(candidates[0], distant)
 
     def _candidates(self, key: Key, origin: Subject) -> tuple[Sequence[Subject], bool]:

@@ -2,15 +2,9 @@
 
 import re
 
-from chipgate.api import load_policy
-from chipgate.documents.document import Document
-from chipgate.documents.node import Node
-from chipgate.engine.checker import Checker
 from chipgate.fixes import fixed
-from chipgate.subjects.hardware import Hardware
-from chipgate.subjects.pool import Nodes, Pool, PoolSize
 from tests.support import clusters, manifests
-from tests.support.checking import check_objects, check_text, without_crashes
+from tests.support.checking import check_objects, check_text
 
 SLICE_TOPOLOGY = "cloud.google.com/gke-tpu-slice-topology"
 EXCLUSIVE = "alpha.jobset.sigs.k8s.io/exclusive-topology"
@@ -65,17 +59,6 @@ def only_finding(given, **facts):
 
 def repaired(obj):
     return fixed(obj, only_finding(obj).fix)
-
-
-def running_nodes(machine_type, topology=None, version=None, count=1):
-    """The rules that fire on a pool as it is seen in a live cluster."""
-    at = Node.root(Document({"type": machine_type, "topology": topology, "version": version, "count": count}))
-    hardware = Hardware(
-        machine_type=at["type"].name(), topology=at["topology"].name(), gke_version=at["version"].name()
-    )
-    size = PoolSize(nodes=at["count"].integer())
-    pool = Pool(kind="Node", name="seen", at=at, hardware=hardware, size=size, nodes=Nodes(observed=True))
-    return {finding.rule for finding in _ours(without_crashes(Checker(load_policy({})).judge([pool])).findings)}
 
 
 def annotated(job, annotations):

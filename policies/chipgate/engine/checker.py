@@ -135,5 +135,9 @@ class Checker:
 
 
 def _touches(subject: Subject, links: Links, changed: Collection[str]) -> bool:
-    documents = (subject.at.document, *subject.also_from, *(linked.at.document for linked in links.followed))
+    documents = (
+        subject.at.document,
+        *subject.also_from,
+        *(linked.at.document for group in links.followed for linked in group),
+    )
     return any(document.path in changed for document in documents)

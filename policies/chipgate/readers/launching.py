@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -12,6 +11,7 @@ from chipgate.documents.node import ABSENT, Node, Value
 from chipgate.documents.placeholders import is_stand_in
 from chipgate.subjects.hardware import Hardware
 from chipgate.subjects.workload import Layout
+from chipgate.values.names import without_strays
 
 if TYPE_CHECKING:
     from chipgate.catalog.gpus import GpuTable
@@ -46,7 +46,7 @@ def shown_name(node: Node) -> str:
 
 def is_google_machine(name: str, gpus: GpuTable) -> bool:
     """Also with a stray blank or smart quote, so that the rules get to report that."""
-    return gpus.size_of(re.sub("[^!-~]", "", name)) is not None
+    return gpus.size_of(without_strays(name)) is not None
 
 
 def is_other_vendor(name: str) -> bool:

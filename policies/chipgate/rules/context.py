@@ -79,6 +79,10 @@ class Context:
         """All the nearest subjects that provide `key`."""
         return self._links.nearest(key, self._subject) if key else []
 
+    def summary(self, key: Key, summarise: Callable[[list[Link]], T]) -> T:
+        """`summarise(self.links(key))`, worked out once for all the subjects that have the same links."""
+        return self._links.summary(key, self._subject, summarise)
+
 
 def _own_or_supplied(own: Value[str], supplied: str | None) -> Value[str]:
     return own if own.value is not None or supplied is None else Value(supplied, "supplied", NOWHERE)

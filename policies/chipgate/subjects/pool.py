@@ -39,12 +39,10 @@ class Taint(Struct, frozen=True):
 
 
 class Nodes(Struct, frozen=True, kw_only=True):
-    """What the scheduler sees of a pool's machines."""
+    """What the author of a pool adds to the labels and taints that GKE gives its machines."""
 
     labels: Mapping[str, str] = {}
     taints: tuple[Taint, ...] = ()
-    # Read from Node objects, so complete. Otherwise these are only what the author adds to GKE's own.
-    observed: bool = False
     unsure: bool = False  # some of the author's labels or taints could not be evaluated
 
 

@@ -17,6 +17,10 @@ def character_name(character: str) -> str:
     return f"{'an' if spelled[0] in 'aeiou' else 'a'} {spelled} (U+{ord(character):04X})"
 
 
+def without_strays(text: str) -> str:
+    return _STRAY.sub("", text)
+
+
 def stray_character(text: str) -> str | None:
     """The first thing in `text` that no name of hardware holds: white space, or a character outside ASCII."""
     found = _STRAY.search(text)

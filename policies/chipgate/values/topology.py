@@ -57,7 +57,7 @@ def _parse(text: str) -> Topology | None:
 
 def exceeds_limit(text: str) -> bool:
     """Whether `text` is well formed but has more dimensions or digits than we compute with."""
-    if not _EXACT.fullmatch(text):
+    if len(text) <= MAX_DIGITS or not _EXACT.fullmatch(text):
         return False
     sides = text.split("x")
     return len(sides) > MAX_DIMENSIONS or max(map(len, sides)) > MAX_DIGITS

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
 from functools import lru_cache
 
 from chipgate.documents.node import Node, Value
 from chipgate.subjects.labels import COMPUTE_CLASS, HARDWARE_FIELDS, TPU_TOPOLOGY
 from chipgate.subjects.workload import GPU_RESOURCE, TPU_RESOURCE
-from chipgate.values.names import is_one_slip_from, stray_character
+from chipgate.values.names import is_one_slip_from, stray_character, without_strays
 
 _LABELS = frozenset((*HARDWARE_FIELDS, COMPUTE_CLASS))
 _LONGEST = 64  # a longer name is near none of ours, and is not worth remembering
@@ -82,7 +81,7 @@ def _meant_label(key: str) -> str | None:
 
 
 def _bare(text: str) -> str:
-    return re.sub("[^!-~]", "", text).lower()
+    return without_strays(text).lower()
 
 
 def _because(text: str) -> str:

@@ -78,7 +78,7 @@ def _outcomes(
         )
     elif releases := releases_of(version):
         yield from _judged(needs, version, releases, autopilot=autopilot)
-        if isinstance(subject, Pool) and not (subject.nodes and subject.nodes.observed):
+        if isinstance(subject, Pool):
             yield from _broken(needs[0], version, releases)
 
 

@@ -28,8 +28,6 @@ def version_valid(subject: Pool | Cluster, context: Context) -> Outcomes:
 
     Source: https://docs.cloud.google.com/kubernetes-engine/versioning
     """
-    if isinstance(subject, Pool) and subject.nodes and subject.nodes.observed:
-        return
     version = subject.gke_version if isinstance(subject, Cluster) else subject.hardware.gke_version
     # An empty version is how Terraform says that none is set.
     if not version.value or version.state not in ("written", "derived"):

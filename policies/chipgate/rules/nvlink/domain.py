@@ -5,7 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 
+from msgspec import Struct
+
 from chipgate.fixes import Edit, Fix
+from chipgate.links import Link
 from chipgate.rules._wording import counted
 from chipgate.rules.context import Context
 from chipgate.rules.nvlink._claims import pod_outcomes
@@ -14,6 +17,12 @@ from chipgate.subjects.domain import ComputeDomain
 from chipgate.subjects.workload import Workload
 
 _MODES = ("Single", "All")
+
+
+class _Claimed(Struct, frozen=True):
+    pods: int
+    by_one_object: frozenset[int]  # the pods of each object that claims the channel
+    first: Workload
 
 
 def _examples() -> tuple[Example, Example]:
@@ -90,19 +99,23 @@ def _size_outcomes(domain: ComputeDomain, context: Context) -> Iterator[Problem 
     nodes = domain.nodes.value
     if nodes is None or nodes <= 0 or domain.claimants is None or context.admission:
         return
-    links = context.links(domain.claimants)
+    claimed = context.summary(domain.claimants, _claimed)
+    if claimed is None:
+        yield Undecided("the number of pods that claim this domain's channel is not known", domain.nodes.at)
+    # Several objects may run together or in turn, and one that is scaled to zero says nothing.
+    elif claimed.pods > 0 and nodes != claimed.pods and nodes not in claimed.by_one_object:
+        yield _size_differs(domain, nodes, claimed.pods, claimed.first)
+
+
+def _claimed(links: list[Link]) -> _Claimed | None:
     claimants = {id(link.subject): link.subject for link in links if isinstance(link.subject, Workload)}.values()
     # Pods in other folders may be some of several, or belong to another domain of this name.
     if not claimants or links[0].distant or any(one.layout.replicas.value is None for one in claimants):
-        yield Undecided("the number of pods that claim this domain's channel is not known", domain.nodes.at)
-        return
+        return None
     by_object: Counter[int] = Counter()
     for workload in claimants:
         by_object[id(workload.at)] += workload.layout.replicas.value or 0
-    pods = by_object.total()
-    # Several objects may run together or in turn, and one that is scaled to zero says nothing.
-    if pods > 0 and nodes != pods and nodes not in by_object.values():
-        yield _size_differs(domain, nodes, pods, next(iter(claimants)))
+    return _Claimed(by_object.total(), frozenset(by_object.values()), next(iter(claimants)))
 
 
 def _size_differs(domain: ComputeDomain, nodes: int, pods: int, claimant: Workload) -> Problem:

@@ -49,7 +49,7 @@ def host_count(subject: Accelerated, context: Context) -> Outcomes:
         return
     if isinstance(subject, Workload):
         yield from _pods(subject, plan)
-    elif isinstance(subject, Pool) and plan.hosts and not (subject.nodes and subject.nodes.observed):
+    elif isinstance(subject, Pool) and plan.hosts:
         yield from _nodes(subject, plan, plan.hosts)
 
 

@@ -21,7 +21,6 @@ from tests.support.tpu_findings import (
     check,
     node_pool,
     only_finding,
-    running_nodes,
     said,
     sliced,
     tpu_vm,
@@ -112,11 +111,6 @@ def test_broken_ranges_stop_only_new_pools():
         "help: check GKE's known issues, or use an earlier minor version",
     ]
     assert not denied(pod(gpu_spec("nvidia-gb300", 4)), gke_version="1.35.7-gke.1")
-
-
-def test_running_nodes_are_held_to_floors_but_not_to_broken_ranges():
-    assert running_nodes("a4x-maxgpu-4g-metal", version="v1.35.7-gke.1") == set()
-    assert running_nodes("a4x-maxgpu-4g-metal", version="v1.33.7-gke.1") == {RULE}
 
 
 def test_a_feature_of_the_cluster():

@@ -6,7 +6,6 @@ from tests.support import tpu_oracle as oracle
 from tests.support.blueprints import blueprint, module
 from tests.support.tpu_findings import (
     node_pool,
-    running_nodes,
     said,
     verdicts,
 )
@@ -30,11 +29,6 @@ def with_prefix(typed):
 def test_only_the_documented_forms_pass(release, good, bad):
     assert verdicts(node_pool("g2-standard-4", f"--node-version={good.format(*release)}")) == set()
     assert verdicts(node_pool("g2-standard-4", f"--node-version={bad.format(*release)}")) == {(RULE, "error")}
-
-
-@pytest.mark.parametrize("version", ["v1.32.6", "v1.25.3-eks-473151a"])
-def test_nodes_of_other_clusters_are_not_judged(version):
-    assert running_nodes("tpu7x-standard-4t", version=version) == set()
 
 
 def test_a_wildcard():

@@ -19,7 +19,6 @@ from tests.support.tpu_findings import (
     node_pool,
     only_finding,
     repaired,
-    running_nodes,
     said,
     sliced,
     unchecked,
@@ -122,10 +121,6 @@ def test_a_deployment_only_warns():
 def test_a_wrong_request_is_not_also_a_wrong_count():
     selector = tpu_spec(*FOUR_HOSTS)["nodeSelector"] | {INSTANCE_TYPE: "ct6e-standard-4t"}
     assert verdicts(job(pod_spec(selector, {TPU: 16}))) == {("tpu-chips-per-pod", "error")}
-
-
-def test_running_nodes_may_be_part_of_a_pool():
-    assert running_nodes("ct6e-standard-4t", topology="4x4", count=3) == set()
 
 
 def test_overridden_bounds():

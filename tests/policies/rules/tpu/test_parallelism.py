@@ -53,7 +53,7 @@ def test_a_bare_pod_may_reach_its_whole_slice():
 def test_doubt_about_the_tpu_favours_the_job():
     assert verdicts(pod(tpu_spec("${TPU}", "2x2x1", command=serving(8)))) == set()
     assert verdicts(pod(tpu_spec("${TPU}", "2x2x1", command=serving(9)))) == {(RULE, "error")}
-    assert (RULE, "error") not in verdicts(pod(tpu_spec("tpu8t", "2x2x1", command=serving(64))))
+    assert (RULE, "error") not in verdicts(pod(tpu_spec("tpu99t", "2x2x1", command=serving(64))))
 
 
 def test_privilege_shows_a_container_no_more_chips():

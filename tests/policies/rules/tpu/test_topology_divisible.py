@@ -108,7 +108,7 @@ def test_a_placeholder_for_the_label_hides_nothing(label):
 
 
 def test_an_unknown_tpu_is_never_denied():
-    assert said(job(tpu_spec("tpu8t", "3x3")))[-5:] == [
+    assert said(job(tpu_spec("tpu99t", "3x3")))[-5:] == [
         "help: if it is new, add it under `catalog` in the policy file",
         "warning tpu-topology-divisible at gke-tpu-topology: topology 3x3 is 9 chips, which is not a multiple"
         " of 4 chips per pod",

@@ -173,8 +173,8 @@ def test_a_pool_of_unknown_machines_may_be_for_gpus():
 
 
 def test_an_unknown_tpu_may_have_any_shape():
-    assert verdicts(pod(tpu_spec("tpu8i", "4x8x36x2"))) == {("tpu-accelerator-valid", "warning")}
-    assert (RULE, "warning") in verdicts(pod(tpu_spec("tpu8i", "ring-16")))
+    assert verdicts(pod(tpu_spec("tpu99i", "4x8x36x2"))) == {("tpu-accelerator-valid", "warning")}
+    assert (RULE, "warning") in verdicts(pod(tpu_spec("tpu99i", "ring-16")))
 
 
 def test_past_the_limit_it_is_left_to_the_input_rule():
