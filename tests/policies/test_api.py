@@ -8,6 +8,7 @@ import pytest
 from kubernetes import client
 
 import chipgate
+from chipgate.catalog import TABLES
 from tests.support.checking import errors, write_files
 from tests.support.manifests import TPU, job, tpu_spec
 
@@ -66,6 +67,12 @@ def test_an_object_that_contains_itself_is_past_the_limit():
 def test_bad_arguments_are_named(call, message):
     with pytest.raises(chipgate.ChipgateError, match=message):
         call()
+
+
+@pytest.mark.parametrize("table", TABLES)
+def test_the_catalog_is_plain_enough_to_load_without_libyaml(table):
+    script = f"import chipgate, sys; chipgate.Policy().catalog.{table}; sys.exit('yaml' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
 
 
 def test_a_check_imports_nothing_heavy(tmp_path):

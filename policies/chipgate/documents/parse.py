@@ -13,7 +13,6 @@ from chipgate.documents.json_data import json_values
 from chipgate.documents.source import Source
 from chipgate.documents.text_document import TextDocument
 from chipgate.documents.unreadable import UnreadableError
-from chipgate.documents.yaml_data import load_yaml
 from chipgate.documents.yaml_lines import load_by_lines
 
 _LIKE_JSON = re.compile(r"\s*+(?:\[|//|\{(?![{%#]))")
@@ -41,7 +40,11 @@ def load_trusted(raw: bytes) -> Any:
 
 
 def _load(text: str) -> Any:
-    return load_by_lines(text) or load_yaml(text)
+    if (data := load_by_lines(text)) is not None:
+        return data
+    from chipgate.documents.yaml_data import load_yaml
+
+    return load_yaml(text)
 
 
 def _stretches(text: str) -> Iterator[tuple[int, int]]:

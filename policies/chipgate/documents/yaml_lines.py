@@ -1,7 +1,7 @@
 """A short cut for the commonest YAML: a block mapping in which every line can be understood alone.
 
 Manifests repeat the same lines, so each distinct line is worked out once, which is several times faster than taking
-libyaml's events. On anything else, valid or not, it gives up and libyaml decides.
+libyaml's events, and spares the import of PyYAML. On anything else, valid or not, it gives up and libyaml decides.
 """
 
 from __future__ import annotations
@@ -13,7 +13,6 @@ from typing import Any
 
 from chipgate.documents.scalars import plain_value
 from chipgate.documents.unreadable import UnreadableError
-from chipgate.documents.yaml_data import load_yaml
 
 # These two keep all that is read here well inside the limit on depth.
 _DEEPEST_COLUMN = 60
@@ -21,6 +20,8 @@ _MOST_BRACKETS = 50
 
 _LINE = re.compile(r"( *+)(- ++)?(?:([A-Za-z0-9_][A-Za-z0-9_./-]{0,200}+):(?: ++|$))?")
 _QUOTED = re.compile(r'"([^"\\]*+)"|\'([^\']*+)\'')
+_FLAT = re.compile(r"(?:\[([^][{}#]*+)\]|\{([^][{}#]*+)\})(?: ++#.*)?")  # a flow collection with none inside it
+_FLAT_ENTRY = re.compile(r' *+(?:([\w./-]{1,200}+): ++)?(?:"([\w ./-]*+)"|(\w[\w./-]*+(?: [\w./-]++)*+)) *+', re.ASCII)
 _INDICATORS = "-?:,[]{}#&*!|>'\"%@`"
 
 # What a line's value needs besides being stored.
@@ -102,9 +103,24 @@ def _value(text: str) -> tuple[Any, int]:
         return quoted[1] or quoted[2] or "", _NOTHING
     if text in ("|", "|-"):
         return text, _LITERAL
+    if (flat := _FLAT.fullmatch(text)) and (collection := _flat_collection(flat[1], flat[2])) is not None:
+        return collection, _COPY
     if text[0] in "[{'\"" and "*" not in text and text.count("[") + text.count("{") <= _MOST_BRACKETS:
+        from chipgate.documents.yaml_data import load_yaml
+
         return load_yaml(f"key: {text}")["key"], _COPY
     return None, _GIVE_UP
+
+
+def _flat_collection(listed: str | None, mapped: str | None) -> list[Any] | dict[str, Any] | None:
+    """From what stands between the brackets or the braces. None unless every entry is a simple word or string."""
+    inside = listed or mapped
+    entries = []
+    for entry in map(_FLAT_ENTRY.fullmatch, inside.split(",") if inside else ()):
+        if entry is None or (entry[1] is None) != (mapped is None):
+            return None
+        entries.append((entry[1], plain_value(entry[3]) if entry[3] else entry[2]))
+    return [value for _, value in entries] if mapped is None else dict(entries)
 
 
 def _copied(value: Any) -> Any:

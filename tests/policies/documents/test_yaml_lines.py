@@ -1,4 +1,4 @@
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from chipgate.documents.yaml_data import load_yaml
@@ -58,5 +58,39 @@ def test_it_agrees_with_libyaml_or_gives_up_on_damaged_text(changes):
     for number, removed, line in changes:
         damaged[number : number + removed] = [line]
     text = "\n".join(damaged)
+    data = load_by_lines(text)
+    assert data is None or repr(data) == repr(load_yaml(text))
+
+
+FLOW_PIECES = [
+    "a",
+    "4",
+    "1.30",
+    "no",
+    "null",
+    "a b",
+    '"4"',
+    '""',
+    ": ",
+    ":",
+    ", ",
+    ", ",
+    ",",
+    " ",
+    "-",
+    " #",
+    "~",
+    "a: 1",
+]
+
+
+@settings(max_examples=500)
+@given(
+    st.sampled_from(["[]", "{}"]),
+    st.lists(st.sampled_from(FLOW_PIECES), max_size=6),
+    st.sampled_from(["", " # c", "#"]),
+)
+def test_it_agrees_with_libyaml_or_gives_up_on_flow_collections(brackets, pieces, after):
+    text = f"key: {brackets[0]}{''.join(pieces)}{brackets[1]}{after}"
     data = load_by_lines(text)
     assert data is None or repr(data) == repr(load_yaml(text))

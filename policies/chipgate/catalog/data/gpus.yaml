@@ -9,70 +9,207 @@
 # and https://docs.nvidia.com/datacenter/tesla/mig-user-guide/620/deployment-considerations.html,
 # and the MIG sizes https://docs.cloud.google.com/kubernetes-engine/docs/how-to/gpus-multi
 models:
-  nvidia-tesla-k80: {title: K80, memory_gb: 12, most_memory_gb: 24,
-    attach: {"1": 8, "2": 16, "4": 32, "8": 64}, last_cuda: "11",
-    last_driver: "470", products: [K80], names: {skypilot: K80},
-    source: &autoscaler GoogleCloudPlatform/cluster-autoscaler pkg/cloudprovider/gke/machinetypes}
-  nvidia-tesla-p4: {title: P4, memory_gb: 8, most_memory_gb: 8,
-    attach: {"1": 24, "2": 48, "4": 96}, last_cuda: "12", last_driver: "580",
-    products: [P4], names: {skypilot: P4}, source: *autoscaler}
-  nvidia-tesla-p100: {title: P100, memory_gb: 16, most_memory_gb: 16,
-    attach: {"1": 16, "2": 32, "4": 96}, last_cuda: "12", last_driver: "580",
-    products: [P100], names: {skypilot: P100}, source: *autoscaler}
-  nvidia-tesla-v100: {title: V100, memory_gb: 16, most_memory_gb: 32,
-    attach: {"1": 12, "2": 24, "4": 48, "8": 96}, last_cuda: "12",
-    last_driver: "580", products: [V100], names: {dstack: V100, skypilot: V100}, source: *autoscaler}
-  nvidia-tesla-t4: {title: T4, memory_gb: 16, most_memory_gb: 16,
-    attach: {"1": 48, "2": 48, "4": 96}, first_cuda: "10.0",
-    likely_first_driver: "410", products: [T4], names: {dstack: T4, skypilot: T4}, source: *autoscaler}
-  nvidia-tesla-a100: {title: A100 40GB, memory_gb: 40, most_memory_gb: 80,
-    first_cuda: "11.0", first_driver: "450",
-    mig: {1g.5gb: 7, 2g.10gb: 3, 3g.20gb: 2, 7g.40gb: 1}, products: [A100], names: {dstack: A100, skypilot: A100},
-    source: &machines "https://docs.cloud.google.com/compute/docs/accelerator-optimized-machines"}
-  nvidia-a100-80gb: {title: A100 80GB, memory_gb: 80, most_memory_gb: 80,
-    first_cuda: "11.0", first_driver: "450",
-    mig: {1g.10gb: 7, 2g.20gb: 3, 3g.40gb: 2, 7g.80gb: 1}, products: [A100 80GB],
-    names: {dstack: A100, skypilot: A100-80GB}, source: *machines}
-  nvidia-l4: {title: L4, memory_gb: 24, most_memory_gb: 24,
-    first_cuda: "11.8", first_driver: "525", products: [L4],
-    names: {dstack: L4, skypilot: L4}, source: *machines}
-  nvidia-h100-80gb: {title: H100, memory_gb: 80, most_memory_gb: 96,
-    first_cuda: "11.8", first_driver: "520",
-    mig: &h100 {1g.10gb: 7, 1g.20gb: 4, 2g.20gb: 3, 3g.40gb: 2, 7g.80gb: 1}, products: [H100, H100NVL],
-    names: {dstack: H100, skypilot: H100}, source: *machines}
-  nvidia-h100-mega-80gb: {title: H100 Mega, memory_gb: 80, first_cuda: "11.8", first_driver: "520", mig: *h100,
-    names: {dstack: H100, skypilot: H100-MEGA}, source: *machines}
-  nvidia-h200-141gb: {title: H200, memory_gb: 141, most_memory_gb: 144,
-    first_cuda: "11.8", first_driver: "520",
-    likely_first_driver: "550",
-    mig: {1g.18gb: 7, 1g.35gb: 4, 2g.35gb: 3, 3g.71gb: 2, 4g.71gb: 1, 7g.141gb: 1}, products: [H200, H200NVL],
-    names: {skypilot: H200}, source: *machines}
-  nvidia-b200: {title: B200, memory_gb: 180, most_memory_gb: 192,
-    first_cuda: "12.8", first_driver: "570",
-    mig: {1g.23gb: 7, 1g.45gb: 4, 2g.45gb: 3, 3g.90gb: 2, 4g.90gb: 1, 7g.180gb: 1}, products: [B200],
-    names: {dstack: B200, skypilot: B200}, source: *machines}
-  nvidia-gb200: {title: GB200, memory_gb: 186, multi_node_nvlink: true, first_cuda: "12.8", first_driver: "570",
-    mig: {1g.23gb: 7, 1g.47gb: 4, 2g.47gb: 3, 3g.93gb: 2, 4g.93gb: 1, 7g.186gb: 1}, products: [GB200],
-    source: *machines}
-  nvidia-gb300: {title: GB300, memory_gb: 279, multi_node_nvlink: true, first_cuda: "12.9", first_driver: "570",
-    likely_first_driver: "580", mig: null, products: [GB300], source: *machines}
-  nvidia-rtx-pro-6000: {title: RTX PRO 6000, memory_gb: 96, most_memory_gb: 96,
-    first_cuda: "12.8", first_driver: "570",
-    mig: {1g.24gb: 4, 1g.24gb.gfx: 4, 1g.24gb-me: 4, 1g.24gb.me: 1, 1g.24gb.me.all: 1, 2g.48gb: 2, 2g.48gb.gfx: 2,
-      2g.48gb-me: 2, 2g.48gb.me.all: 1, 4g.96gb: 1, 4g.96gb.gfx: 1},
-    products: [RTX PRO 6000, RTXPRO6000], names: {dstack: RTXPRO6000, skypilot: RTXPRO6000}, source: *machines}
-  nvidia-a10: {title: A10, memory_gb: 24, most_memory_gb: 24,
-    on_google: false, first_cuda: "11.0", likely_first_driver: "460",
-    products: [A10, A10G], source: &gpuhunt dstackai/gpuhunt src/gpuhunt/_internal/constraints.py}
-  nvidia-l40s: {title: L40S, memory_gb: 48, most_memory_gb: 48,
-    on_google: false, first_cuda: "11.8", likely_first_driver: "535",
-    products: [L40S], source: *gpuhunt}
-  nvidia-p40: {title: P40, memory_gb: 24, on_google: false, last_cuda: "12", last_driver: "580", products: [P40],
-    source: &matrix "https://docs.nvidia.com/datacenter/tesla/drivers/cuda-toolkit-driver-and-architecture-matrix.html"}
-  nvidia-rtx-5090: {title: RTX 5090, memory_gb: 32, on_google: false, first_cuda: "12.8", first_driver: "570",
-    products: [RTX 5090, RTX5090], source: *matrix}
-  nvidia-b300: {title: B300, memory_gb: 270, on_google: false, first_cuda: "12.8", first_driver: "570",
-    likely_first_driver: "580", products: [B300], source: *matrix}
+  nvidia-tesla-k80:
+    title: K80
+    memory_gb: 12
+    most_memory_gb: 24
+    attach: {1: 8, 2: 16, 4: 32, 8: 64}
+    last_cuda: "11"
+    last_driver: "470"
+    products: [K80]
+    names: {skypilot: K80}
+    source: GoogleCloudPlatform/cluster-autoscaler pkg/cloudprovider/gke/machinetypes
+  nvidia-tesla-p4:
+    title: P4
+    memory_gb: 8
+    most_memory_gb: 8
+    attach: {1: 24, 2: 48, 4: 96}
+    last_cuda: "12"
+    last_driver: "580"
+    products: [P4]
+    names: {skypilot: P4}
+    source: GoogleCloudPlatform/cluster-autoscaler pkg/cloudprovider/gke/machinetypes
+  nvidia-tesla-p100:
+    title: P100
+    memory_gb: 16
+    most_memory_gb: 16
+    attach: {1: 16, 2: 32, 4: 96}
+    last_cuda: "12"
+    last_driver: "580"
+    products: [P100]
+    names: {skypilot: P100}
+    source: GoogleCloudPlatform/cluster-autoscaler pkg/cloudprovider/gke/machinetypes
+  nvidia-tesla-v100:
+    title: V100
+    memory_gb: 16
+    most_memory_gb: 32
+    attach: {1: 12, 2: 24, 4: 48, 8: 96}
+    last_cuda: "12"
+    last_driver: "580"
+    products: [V100]
+    names: {dstack: V100, skypilot: V100}
+    source: GoogleCloudPlatform/cluster-autoscaler pkg/cloudprovider/gke/machinetypes
+  nvidia-tesla-t4:
+    title: T4
+    memory_gb: 16
+    most_memory_gb: 16
+    attach: {1: 48, 2: 48, 4: 96}
+    first_cuda: "10.0"
+    likely_first_driver: "410"
+    products: [T4]
+    names: {dstack: T4, skypilot: T4}
+    source: GoogleCloudPlatform/cluster-autoscaler pkg/cloudprovider/gke/machinetypes
+  nvidia-tesla-a100:
+    title: A100 40GB
+    memory_gb: 40
+    most_memory_gb: 80
+    first_cuda: "11.0"
+    first_driver: "450"
+    mig: {1g.5gb: 7, 2g.10gb: 3, 3g.20gb: 2, 7g.40gb: 1}
+    products: [A100]
+    names: {dstack: A100, skypilot: A100}
+    source: https://docs.cloud.google.com/compute/docs/accelerator-optimized-machines
+  nvidia-a100-80gb:
+    title: A100 80GB
+    memory_gb: 80
+    most_memory_gb: 80
+    first_cuda: "11.0"
+    first_driver: "450"
+    mig: {1g.10gb: 7, 2g.20gb: 3, 3g.40gb: 2, 7g.80gb: 1}
+    products: [A100 80GB]
+    names: {dstack: A100, skypilot: A100-80GB}
+    source: https://docs.cloud.google.com/compute/docs/accelerator-optimized-machines
+  nvidia-l4:
+    title: L4
+    memory_gb: 24
+    most_memory_gb: 24
+    first_cuda: "11.8"
+    first_driver: "525"
+    products: [L4]
+    names: {dstack: L4, skypilot: L4}
+    source: https://docs.cloud.google.com/compute/docs/accelerator-optimized-machines
+  nvidia-h100-80gb:
+    title: H100
+    memory_gb: 80
+    most_memory_gb: 96
+    first_cuda: "11.8"
+    first_driver: "520"
+    mig: {1g.10gb: 7, 1g.20gb: 4, 2g.20gb: 3, 3g.40gb: 2, 7g.80gb: 1}
+    products: [H100, H100NVL]
+    names: {dstack: H100, skypilot: H100}
+    source: https://docs.cloud.google.com/compute/docs/accelerator-optimized-machines
+  nvidia-h100-mega-80gb:
+    title: H100 Mega
+    memory_gb: 80
+    first_cuda: "11.8"
+    first_driver: "520"
+    mig: {1g.10gb: 7, 1g.20gb: 4, 2g.20gb: 3, 3g.40gb: 2, 7g.80gb: 1}
+    names: {dstack: H100, skypilot: H100-MEGA}
+    source: https://docs.cloud.google.com/compute/docs/accelerator-optimized-machines
+  nvidia-h200-141gb:
+    title: H200
+    memory_gb: 141
+    most_memory_gb: 144
+    first_cuda: "11.8"
+    first_driver: "520"
+    likely_first_driver: "550"
+    mig: {1g.18gb: 7, 1g.35gb: 4, 2g.35gb: 3, 3g.71gb: 2, 4g.71gb: 1, 7g.141gb: 1}
+    products: [H200, H200NVL]
+    names: {skypilot: H200}
+    source: https://docs.cloud.google.com/compute/docs/accelerator-optimized-machines
+  nvidia-b200:
+    title: B200
+    memory_gb: 180
+    most_memory_gb: 192
+    first_cuda: "12.8"
+    first_driver: "570"
+    mig: {1g.23gb: 7, 1g.45gb: 4, 2g.45gb: 3, 3g.90gb: 2, 4g.90gb: 1, 7g.180gb: 1}
+    products: [B200]
+    names: {dstack: B200, skypilot: B200}
+    source: https://docs.cloud.google.com/compute/docs/accelerator-optimized-machines
+  nvidia-gb200:
+    title: GB200
+    memory_gb: 186
+    multi_node_nvlink: true
+    first_cuda: "12.8"
+    first_driver: "570"
+    mig: {1g.23gb: 7, 1g.47gb: 4, 2g.47gb: 3, 3g.93gb: 2, 4g.93gb: 1, 7g.186gb: 1}
+    products: [GB200]
+    source: https://docs.cloud.google.com/compute/docs/accelerator-optimized-machines
+  nvidia-gb300:
+    title: GB300
+    memory_gb: 279
+    multi_node_nvlink: true
+    first_cuda: "12.9"
+    first_driver: "570"
+    likely_first_driver: "580"
+    mig: null
+    products: [GB300]
+    source: https://docs.cloud.google.com/compute/docs/accelerator-optimized-machines
+  nvidia-rtx-pro-6000:
+    title: RTX PRO 6000
+    memory_gb: 96
+    most_memory_gb: 96
+    first_cuda: "12.8"
+    first_driver: "570"
+    mig:
+      1g.24gb: 4
+      1g.24gb.gfx: 4
+      1g.24gb-me: 4
+      1g.24gb.me: 1
+      1g.24gb.me.all: 1
+      2g.48gb: 2
+      2g.48gb.gfx: 2
+      2g.48gb-me: 2
+      2g.48gb.me.all: 1
+      4g.96gb: 1
+      4g.96gb.gfx: 1
+    products: [RTX PRO 6000, RTXPRO6000]
+    names: {dstack: RTXPRO6000, skypilot: RTXPRO6000}
+    source: https://docs.cloud.google.com/compute/docs/accelerator-optimized-machines
+  nvidia-a10:
+    title: A10
+    memory_gb: 24
+    most_memory_gb: 24
+    on_google: false
+    first_cuda: "11.0"
+    likely_first_driver: "460"
+    products: [A10, A10G]
+    source: dstackai/gpuhunt src/gpuhunt/_internal/constraints.py
+  nvidia-l40s:
+    title: L40S
+    memory_gb: 48
+    most_memory_gb: 48
+    on_google: false
+    first_cuda: "11.8"
+    likely_first_driver: "535"
+    products: [L40S]
+    source: dstackai/gpuhunt src/gpuhunt/_internal/constraints.py
+  nvidia-p40:
+    title: P40
+    memory_gb: 24
+    on_google: false
+    last_cuda: "12"
+    last_driver: "580"
+    products: [P40]
+    source: https://docs.nvidia.com/datacenter/tesla/drivers/cuda-toolkit-driver-and-architecture-matrix.html
+  nvidia-rtx-5090:
+    title: RTX 5090
+    memory_gb: 32
+    on_google: false
+    first_cuda: "12.8"
+    first_driver: "570"
+    products: [RTX 5090, RTX5090]
+    source: https://docs.nvidia.com/datacenter/tesla/drivers/cuda-toolkit-driver-and-architecture-matrix.html
+  nvidia-b300:
+    title: B300
+    memory_gb: 270
+    on_google: false
+    first_cuda: "12.8"
+    first_driver: "570"
+    likely_first_driver: "580"
+    products: [B300]
+    source: https://docs.nvidia.com/datacenter/tesla/drivers/cuda-toolkit-driver-and-architecture-matrix.html
 
 # Machine types with built-in GPUs. Each size is [GPUs, vCPUs, memory in GB].
 #   share: the machine has one in this many parts of a GPU, which counts as one GPU
@@ -84,84 +221,213 @@ models:
 # and, for pd-extreme, https://github.com/skypilot-org/skypilot/issues/3933
 families:
   a2-highgpu:
-    {gpu: nvidia-tesla-a100, refused_disks: [pd-extreme], source: *machines,
-      sizes: {a2-highgpu-1g: [1, 12, 85], a2-highgpu-2g: [2, 24, 170],
-      a2-highgpu-4g: [4, 48, 340], a2-highgpu-8g: [8, 96, 680], a2-megagpu-16g: [16, 96, 1360]}}
+    gpu: nvidia-tesla-a100
+    refused_disks: [pd-extreme]
+    source: https://docs.cloud.google.com/compute/docs/accelerator-optimized-machines
+    sizes:
+      a2-highgpu-1g: [1, 12, 85]
+      a2-highgpu-2g: [2, 24, 170]
+      a2-highgpu-4g: [4, 48, 340]
+      a2-highgpu-8g: [8, 96, 680]
+      a2-megagpu-16g: [16, 96, 1360]
   a2-ultragpu:
-    {gpu: nvidia-a100-80gb, nolssd: true, refused_disks: [pd-extreme], source: *machines,
-      sizes: {a2-ultragpu-1g: [1, 12, 170],
-      a2-ultragpu-2g: [2, 24, 340], a2-ultragpu-4g: [4, 48, 680], a2-ultragpu-8g: [8, 96, 1360]}}
+    gpu: nvidia-a100-80gb
+    nolssd: true
+    refused_disks: [pd-extreme]
+    source: https://docs.cloud.google.com/compute/docs/accelerator-optimized-machines
+    sizes:
+      a2-ultragpu-1g: [1, 12, 170]
+      a2-ultragpu-2g: [2, 24, 340]
+      a2-ultragpu-4g: [4, 48, 680]
+      a2-ultragpu-8g: [8, 96, 1360]
   a3-highgpu-small:
-    {gpu: nvidia-h100-80gb, nolssd: true, refused_disks: &a3-disks [pd-standard], source: *machines,
-      sizes: {a3-highgpu-1g: [1, 26, 234], a3-highgpu-2g: [2, 52, 468], a3-highgpu-4g: [4, 104, 936]}}
+    gpu: nvidia-h100-80gb
+    nolssd: true
+    refused_disks: [pd-standard]
+    source: https://docs.cloud.google.com/compute/docs/accelerator-optimized-machines
+    sizes:
+      a3-highgpu-1g: [1, 26, 234]
+      a3-highgpu-2g: [2, 52, 468]
+      a3-highgpu-4g: [4, 104, 936]
   a3-highgpu:
-    {gpu: nvidia-h100-80gb, nolssd: true, refused_disks: *a3-disks, gpudirect: TCPX, nics: 5, gpu_nics: 4,
-      source: *machines, sizes: {a3-highgpu-8g: [8, 208, 1872], a3-edgegpu-8g: [8, 208, 1872]}}
+    gpu: nvidia-h100-80gb
+    nolssd: true
+    refused_disks: [pd-standard]
+    gpudirect: TCPX
+    nics: 5
+    gpu_nics: 4
+    source: https://docs.cloud.google.com/compute/docs/accelerator-optimized-machines
+    sizes:
+      a3-highgpu-8g: [8, 208, 1872]
+      a3-edgegpu-8g: [8, 208, 1872]
   a3-megagpu:
-    {gpu: nvidia-h100-mega-80gb, nolssd: true, refused_disks: *a3-disks, gpudirect: TCPXO, nics: 9, gpu_nics: 8,
-      source: *machines, sizes: {a3-megagpu-8g: [8, 208, 1872]}}
+    gpu: nvidia-h100-mega-80gb
+    nolssd: true
+    refused_disks: [pd-standard]
+    gpudirect: TCPXO
+    nics: 9
+    gpu_nics: 8
+    source: https://docs.cloud.google.com/compute/docs/accelerator-optimized-machines
+    sizes:
+      a3-megagpu-8g: [8, 208, 1872]
   a3-ultragpu:
-    {gpu: nvidia-h200-141gb, nolssd: true, usual_disk: hyperdisk-balanced,
-      refused_disks: &persistent [pd-standard, pd-balanced, pd-ssd, pd-extreme],
-      gpudirect: RDMA, nics: 10, gpu_nics: 8,
-      source: &a4 "https://docs.cloud.google.com/ai-hypercomputer/docs/create/gke-create-a4-a3-ultra",
-      gke: {since: ["1.31"]}, sizes: {a3-ultragpu-8g: [8, 224, 2952]}}
+    gpu: nvidia-h200-141gb
+    nolssd: true
+    usual_disk: hyperdisk-balanced
+    refused_disks: [pd-standard, pd-balanced, pd-ssd, pd-extreme]
+    gpudirect: RDMA
+    nics: 10
+    gpu_nics: 8
+    source: https://docs.cloud.google.com/ai-hypercomputer/docs/create/gke-create-a4-a3-ultra
+    gke:
+      since: ["1.31"]
+    sizes:
+      a3-ultragpu-8g: [8, 224, 2952]
   a4-highgpu:
-    {gpu: nvidia-b200, refused_disks: *persistent, usual_disk: hyperdisk-balanced,
-      nolssd: true, gpudirect: RDMA, nics: 10, gpu_nics: 8, source: *a4,
-      gke: {since: [1.32.1-gke.1729000], autopilot: [1.32.2-gke.1422000]}, sizes: {a4-highgpu-8g: [8, 224, 3968]}}
+    gpu: nvidia-b200
+    refused_disks: [pd-standard, pd-balanced, pd-ssd, pd-extreme]
+    usual_disk: hyperdisk-balanced
+    nolssd: true
+    gpudirect: RDMA
+    nics: 10
+    gpu_nics: 8
+    source: https://docs.cloud.google.com/ai-hypercomputer/docs/create/gke-create-a4-a3-ultra
+    gke:
+      since: [1.32.1-gke.1729000]
+      autopilot: [1.32.2-gke.1422000]
+    sizes:
+      a4-highgpu-8g: [8, 224, 3968]
   a4x-highgpu:
-    {gpu: nvidia-gb200, refused_disks: *persistent, usual_disk: hyperdisk-balanced,
-      nolssd: true, gpudirect: RDMA, nics: 6, gpu_nics: 4,
-      source: "https://docs.cloud.google.com/ai-hypercomputer/docs/create/gke-create-a4x",
-      gke: {since: [1.32.8-gke.1108000, 1.33.4-gke.1036000]}, sizes: {a4x-highgpu-4g: [4, 140, 884]}}
+    gpu: nvidia-gb200
+    refused_disks: [pd-standard, pd-balanced, pd-ssd, pd-extreme]
+    usual_disk: hyperdisk-balanced
+    nolssd: true
+    gpudirect: RDMA
+    nics: 6
+    gpu_nics: 4
+    source: https://docs.cloud.google.com/ai-hypercomputer/docs/create/gke-create-a4x
+    gke:
+      since: [1.32.8-gke.1108000, 1.33.4-gke.1036000]
+    sizes:
+      a4x-highgpu-4g: [4, 140, 884]
   a4x-maxgpu:
-    {gpu: nvidia-gb300, refused_disks: *persistent, usual_disk: hyperdisk-balanced, nics: 6,
-      source: "https://docs.cloud.google.com/ai-hypercomputer/docs/create/gke-create-a4x-max",
-      gke: {since: [1.34.3-gke.1318000, 1.35.0-gke.2745000],
-        # https://docs.cloud.google.com/kubernetes-engine/docs/troubleshooting/known-issues
-        broken: {1.34.9-gke.1065000: 1.34.10-gke.1328000, 1.35.6-gke.1049000: 1.35.8-gke.1026000,
-          "1.36": 1.36.4-gke.1058000, "1.37": null}},
-      sizes: {a4x-maxgpu-4g-metal: [4, 144, 960]}}
+    gpu: nvidia-gb300
+    refused_disks: [pd-standard, pd-balanced, pd-ssd, pd-extreme]
+    usual_disk: hyperdisk-balanced
+    nics: 6
+    source: https://docs.cloud.google.com/ai-hypercomputer/docs/create/gke-create-a4x-max
+    gke:
+      since: [1.34.3-gke.1318000, 1.35.0-gke.2745000]
+      broken:  # https://docs.cloud.google.com/kubernetes-engine/docs/troubleshooting/known-issues
+        1.34.9-gke.1065000: 1.34.10-gke.1328000
+        1.35.6-gke.1049000: 1.35.8-gke.1026000
+        1.36: 1.36.4-gke.1058000
+        1.37: null
+    sizes:
+      a4x-maxgpu-4g-metal: [4, 144, 960]
   g2-standard:
-    {gpu: nvidia-l4, refused_disks: [pd-standard, pd-extreme], source: *machines,
-      gke: {autoprovisioning: ["1.28"], source: "https://github.com/kubernetes/autoscaler/issues/5847"},
-      sizes: {g2-standard-4: [1, 4, 16], g2-standard-8: [1, 8, 32],
-      g2-standard-12: [1, 12, 48], g2-standard-16: [1, 16, 64], g2-standard-32: [1, 32, 128],
-      g2-standard-24: [2, 24, 96], g2-standard-48: [4, 48, 192], g2-standard-96: [8, 96, 384]}}
+    gpu: nvidia-l4
+    refused_disks: [pd-standard, pd-extreme]
+    source: https://docs.cloud.google.com/compute/docs/accelerator-optimized-machines
+    gke:
+      autoprovisioning: ["1.28"]
+      source: https://github.com/kubernetes/autoscaler/issues/5847
+    sizes:
+      g2-standard-4: [1, 4, 16]
+      g2-standard-8: [1, 8, 32]
+      g2-standard-12: [1, 12, 48]
+      g2-standard-16: [1, 16, 64]
+      g2-standard-32: [1, 32, 128]
+      g2-standard-24: [2, 24, 96]
+      g2-standard-48: [4, 48, 192]
+      g2-standard-96: [8, 96, 384]
   g4-standard:
-    {gpu: nvidia-rtx-pro-6000, refused_disks: *persistent, usual_disk: hyperdisk-balanced,
-      source: &gke "https://docs.cloud.google.com/kubernetes-engine/docs/how-to/gpus",
-      gke: {since: [1.34.0-gke.1662000], autopilot: [1.34.1-gke.1829001], autoprovisioning: [1.34.1-gke.1279000]},
-      sizes: {g4-standard-48: [1, 48, 180], g4-standard-96: [2, 96, 360], g4-standard-192: [4, 192, 720],
-      g4-standard-384: [8, 384, 1440]}}
+    gpu: nvidia-rtx-pro-6000
+    refused_disks: [pd-standard, pd-balanced, pd-ssd, pd-extreme]
+    usual_disk: hyperdisk-balanced
+    source: https://docs.cloud.google.com/kubernetes-engine/docs/how-to/gpus
+    gke:
+      since: [1.34.0-gke.1662000]
+      autopilot: [1.34.1-gke.1829001]
+      autoprovisioning: [1.34.1-gke.1279000]
+    sizes:
+      g4-standard-48: [1, 48, 180]
+      g4-standard-96: [2, 96, 360]
+      g4-standard-192: [4, 192, 720]
+      g4-standard-384: [8, 384, 1440]
   g4-fractional:
-    {gpu: nvidia-rtx-pro-6000, refused_disks: *persistent, usual_disk: hyperdisk-balanced,
-      first_driver: 580.126.09, # https://docs.cloud.google.com/compute/docs/gpus/install-drivers-gpu
-      source: *gke, share: {g4-standard-6: 8, g4-standard-12: 4, g4-standard-24: 2},
-      gke: {since: [1.34.5-gke.1153000, 1.35.3-gke.1389000], autopilot: [1.35.2-gke.1485000]},
-      sizes: {g4-standard-6: [1, 6, 22], g4-standard-12: [1, 12, 45], g4-standard-24: [1, 24, 90]}}
+    gpu: nvidia-rtx-pro-6000
+    refused_disks: [pd-standard, pd-balanced, pd-ssd, pd-extreme]
+    usual_disk: hyperdisk-balanced
+    first_driver: 580.126.09  # https://docs.cloud.google.com/compute/docs/gpus/install-drivers-gpu
+    source: https://docs.cloud.google.com/kubernetes-engine/docs/how-to/gpus
+    share: {g4-standard-6: 8, g4-standard-12: 4, g4-standard-24: 2}
+    gke:
+      since: [1.34.5-gke.1153000, 1.35.3-gke.1389000]
+      autopilot: [1.35.2-gke.1485000]
+    sizes:
+      g4-standard-6: [1, 6, 22]
+      g4-standard-12: [1, 12, 45]
+      g4-standard-24: [1, 24, 90]
 
 # Series with no GPU built in, and the GB of memory per vCPU of each shape. Only N1 can have GPUs attached.
 cpu_series:
-  n1: {attaches_gpus: true, shapes: {standard: 3.75, highmem: 6.5, highcpu: 0.9},
-    source: &general "https://docs.cloud.google.com/compute/docs/general-purpose-machines"}
-  e2: &one-gb {shapes: {standard: 4, highmem: 8, highcpu: 1}, source: *general}
-  n2: *one-gb
-  n2d: *one-gb
-  n4: &two-gb {shapes: {standard: 4, highmem: 8, highcpu: 2}, source: *general}
-  c3: *two-gb
-  c3d: *two-gb
-  c4a: *two-gb
-  c4: {shapes: {standard: 3.75, highmem: 7.75, highcpu: 2}, source: *general}
-  c4d: {source: *general}
-  t2a: &standard-only {shapes: {standard: 4}, source: *general}
-  t2d: *standard-only
-  c2: {shapes: {standard: 4}, source: &compute "https://docs.cloud.google.com/compute/docs/compute-optimized-machines"}
-  c2d: {shapes: {standard: 4, highmem: 8, highcpu: 2}, source: *compute}
+  n1:
+    attaches_gpus: true
+    shapes: {standard: 3.75, highmem: 6.5, highcpu: 0.9}
+    source: https://docs.cloud.google.com/compute/docs/general-purpose-machines
+  e2:
+    shapes: {standard: 4, highmem: 8, highcpu: 1}
+    source: https://docs.cloud.google.com/compute/docs/general-purpose-machines
+  n2:
+    shapes: {standard: 4, highmem: 8, highcpu: 1}
+    source: https://docs.cloud.google.com/compute/docs/general-purpose-machines
+  n2d:
+    shapes: {standard: 4, highmem: 8, highcpu: 1}
+    source: https://docs.cloud.google.com/compute/docs/general-purpose-machines
+  n4:
+    shapes: {standard: 4, highmem: 8, highcpu: 2}
+    source: https://docs.cloud.google.com/compute/docs/general-purpose-machines
+  c3:
+    shapes: {standard: 4, highmem: 8, highcpu: 2}
+    source: https://docs.cloud.google.com/compute/docs/general-purpose-machines
+  c3d:
+    shapes: {standard: 4, highmem: 8, highcpu: 2}
+    source: https://docs.cloud.google.com/compute/docs/general-purpose-machines
+  c4a:
+    shapes: {standard: 4, highmem: 8, highcpu: 2}
+    source: https://docs.cloud.google.com/compute/docs/general-purpose-machines
+  c4:
+    shapes: {standard: 3.75, highmem: 7.75, highcpu: 2}
+    source: https://docs.cloud.google.com/compute/docs/general-purpose-machines
+  c4d:
+    source: https://docs.cloud.google.com/compute/docs/general-purpose-machines
+  t2a:
+    shapes: {standard: 4}
+    source: https://docs.cloud.google.com/compute/docs/general-purpose-machines
+  t2d:
+    shapes: {standard: 4}
+    source: https://docs.cloud.google.com/compute/docs/general-purpose-machines
+  c2:
+    shapes: {standard: 4}
+    source: https://docs.cloud.google.com/compute/docs/compute-optimized-machines
+  c2d:
+    shapes: {standard: 4, highmem: 8, highcpu: 2}
+    source: https://docs.cloud.google.com/compute/docs/compute-optimized-machines
 
 # xpk's device types, from AI-Hypercomputer/xpk src/xpk/core/system_characteristics.py
-xpk_devices: {l4-1: g2-standard-12, l4-2: g2-standard-24, l4-4: g2-standard-48, l4-8: g2-standard-96,
-  a100-40gb-1: a2-highgpu-1g, a100-40gb-2: a2-highgpu-2g, a100-40gb-4: a2-highgpu-4g, a100-40gb-8: a2-highgpu-8g,
-  h100-80gb-8: a3-highgpu-8g, h100-mega-80gb-8: a3-megagpu-8g, h200-141gb-8: a3-ultragpu-8g, b200-8: a4-highgpu-8g,
-  gb200-4: a4x-highgpu-4g, gb200-4-nolssd: a4x-highgpu-4g-nolssd}
+xpk_devices:
+  l4-1: g2-standard-12
+  l4-2: g2-standard-24
+  l4-4: g2-standard-48
+  l4-8: g2-standard-96
+  a100-40gb-1: a2-highgpu-1g
+  a100-40gb-2: a2-highgpu-2g
+  a100-40gb-4: a2-highgpu-4g
+  a100-40gb-8: a2-highgpu-8g
+  h100-80gb-8: a3-highgpu-8g
+  h100-mega-80gb-8: a3-megagpu-8g
+  h200-141gb-8: a3-ultragpu-8g
+  b200-8: a4-highgpu-8g
+  gb200-4: a4x-highgpu-4g
+  gb200-4-nolssd: a4x-highgpu-4g-nolssd

@@ -17,8 +17,10 @@ v3-device:
     ct3-hightpu-4t: {chips: 4, cpus: 96, memory_gb: 340, alone: 2x2}
   multislice: false
   runtime: tpu-ubuntu2204-base
-  gke: {since: [1.31.0-gke.1500], autoprovisioning: ["1.31"]}
-  source: &plan https://docs.cloud.google.com/kubernetes-engine/docs/concepts/plan-tpus
+  gke:
+    since: [1.31.0-gke.1500]
+    autoprovisioning: ["1.31"]
+  source: https://docs.cloud.google.com/kubernetes-engine/docs/concepts/plan-tpus
 v3:
   label: tpu-v3-slice
   prefixes: [v3]
@@ -30,13 +32,15 @@ v3:
   multislice: false
   runtime: tpu-ubuntu2204-base
   older_runtimes: [tpu-vm-base]
-  gke: {since: [1.31.1-gke.1146000], autoprovisioning: ["1.31"]}
-  source: *plan
+  gke:
+    since: [1.31.1-gke.1146000]
+    autoprovisioning: ["1.31"]
+  source: https://docs.cloud.google.com/kubernetes-engine/docs/concepts/plan-tpus
 v4-lite:
   label: tpu-v4-lite-device
   machines:
     ct4l-hightpu-4t: {chips: 4, cpus: 48, memory_gb: 340, alone: 2x2}
-  source: &autoscaler GoogleCloudPlatform/cluster-autoscaler, pkg/cloudprovider/gke/machinetypes
+  source: GoogleCloudPlatform/cluster-autoscaler, pkg/cloudprovider/gke/machinetypes
 v4:
   label: tpu-v4-podslice
   prefixes: [v4]
@@ -48,15 +52,17 @@ v4:
   runtime: tpu-ubuntu2204-base
   older_runtimes: [tpu-vm-v4-base]
   xpk: {prefix: v4}
-  gke: {since: [1.26.1-gke.1500], autoprovisioning: ["1.29"]}
-  source: *plan
+  gke:
+    since: [1.26.1-gke.1500]
+    autoprovisioning: ["1.29"]
+  source: https://docs.cloud.google.com/kubernetes-engine/docs/concepts/plan-tpus
 v5e-device:
   label: tpu-v5-lite-device
   machines:
     ct5l-hightpu-1t: {chips: 1, cpus: 24, memory_gb: 48, alone: 1x1}
     ct5l-hightpu-4t: {chips: 4, cpus: 112, memory_gb: 192, alone: 2x2}
     ct5l-hightpu-8t: {chips: 8, cpus: 224, memory_gb: 384, alone: 2x4}
-  source: *autoscaler
+  source: GoogleCloudPlatform/cluster-autoscaler, pkg/cloudprovider/gke/machinetypes
 v5e:
   label: tpu-v5-lite-podslice
   prefixes: [v5litepod, v5e]
@@ -66,9 +72,13 @@ v5e:
     ct5lp-hightpu-8t: {chips: 8, cpus: 224, memory_gb: 384, alone: 2x4}
   shapes: [2x4, 4x4, 4x8, 8x8, 8x16, 16x16]
   runtime: v2-alpha-tpuv5-lite
-  xpk: {prefix: v5litepod, lacks: [1x1, 2x2]}
-  gke: {since: [1.27.2-gke.2100], autoprovisioning: ["1.29"]}
-  source: *plan
+  xpk:
+    prefix: v5litepod
+    lacks: [1x1, 2x2]
+  gke:
+    since: [1.27.2-gke.2100]
+    autoprovisioning: ["1.29"]
+  source: https://docs.cloud.google.com/kubernetes-engine/docs/concepts/plan-tpus
 v5p:
   label: tpu-v5p-slice
   prefixes: [v5p]
@@ -79,26 +89,30 @@ v5p:
   cubes: {pod_chips: 8960, documented_chips: 6144}
   runtime: v2-alpha-tpuv5
   xpk: {prefix: v5p}
-  gke: {since: [1.28.3-gke.1024000], autoprovisioning: ["1.29"]}
-  source: *plan
+  gke:
+    since: [1.28.3-gke.1024000]
+    autoprovisioning: ["1.29"]
+  source: https://docs.cloud.google.com/kubernetes-engine/docs/concepts/plan-tpus
 v6e:
   label: tpu-v6e-slice
   prefixes: [v6e]
   machines:
     ct6e-standard-1t: {chips: 1, cpus: 44, memory_gb: 176, alone: 1x1}
     ct6e-standard-4t: {chips: 4, cpus: 180, memory_gb: 720, alone: 2x2, joins: true}
-    ct6e-standard-8t: {chips: 8, cpus: 180, memory_gb: 1440, alone: 2x4} # 360 CPUs outside GKE
+    ct6e-standard-8t: {chips: 8, cpus: 180, memory_gb: 1440, alone: 2x4}  # 360 CPUs outside GKE
   shapes: [2x4, 4x4, 4x8, 8x8, 8x16, 16x16]
   runtime: v2-alpha-tpuv6e
   xpk: {prefix: v6e}
-  # The source's text and its table disagree. These are the lower figures.
-  gke: {since: [1.31.1-gke.1846000], autopilot: [1.31.2-gke.1115000], autoprovisioning: ["1.32"]}
-  source: *plan
+  gke:  # the source's text and its table disagree; these are the lower figures
+    since: [1.31.1-gke.1846000]
+    autopilot: [1.31.2-gke.1115000]
+    autoprovisioning: ["1.32"]
+  source: https://docs.cloud.google.com/kubernetes-engine/docs/concepts/plan-tpus
 tpu7:
   label: tpu7
   prefixes: [tpu7]
   counted_per_chip: 2
-  devices_per_chip: 2 # undocumented: as tpu7x, like the size of the pod
+  devices_per_chip: 2  # undocumented: as tpu7x, like the size of the pod
   machines:
     tpu7-standard-1t: {chips: 1, cpus: 56, memory_gb: 240, alone: 1x1x1}
     tpu7-standard-4t: {chips: 4, cpus: 224, memory_gb: 960, alone: 2x2x1, joins: true}
@@ -106,7 +120,7 @@ tpu7:
   cubes: {pod_chips: 9216, documented_chips: 256}
   containers_per_pod: 2
   xpk: {prefix: tpu7, most_chips: 256}
-  source: *autoscaler
+  source: GoogleCloudPlatform/cluster-autoscaler, pkg/cloudprovider/gke/machinetypes
 tpu7x:
   label: tpu7x
   prefixes: [tpu7x, v7x]
@@ -114,16 +128,21 @@ tpu7x:
   devices_per_chip: 2
   machines:
     tpu7x-standard-1t: {chips: 1, cpus: 56, memory_gb: 248, alone: 1x1x1}
-    tpu7x-standard-4t: {chips: 4, cpus: 224, memory_gb: 992, alone: 2x2x1, joins: true} # 960 GB is also quoted
+    tpu7x-standard-4t: {chips: 4, cpus: 224, memory_gb: 992, alone: 2x2x1, joins: true}  # 960 GB is also quoted
     tpu7x-ultranet-4t: {chips: 4, cpus: 224, memory_gb: 992, alone: 2x2x1, joins: true}
   shapes: [2x2x2, 2x2x4, 2x4x4]
   cubes: {pod_chips: 9216}
-  slicing: {dynamic: true, sub_shapes: [2x2x1, 2x2x2, 2x2x4, 2x4x4]}
+  slicing:
+    dynamic: true
+    sub_shapes: [2x2x1, 2x2x2, 2x2x4, 2x4x4]
   workload_policy: true
   containers_per_pod: 2
   xpk: {prefix: tpu7x}
-  gke: {since: [1.34.0-gke.2201000], autopilot: [1.34.1-gke.3084001], autoprovisioning: [1.34.1-gke.2541000]}
+  gke:
+    since: [1.34.0-gke.2201000]
+    autopilot: [1.34.1-gke.3084001]
+    autoprovisioning: [1.34.1-gke.2541000]
   recommended_gke:
     since: [1.34.3-gke.1318000]
     source: GoogleCloudPlatform/cluster-toolkit, examples/gke-tpu-7x/README.md
-  source: *plan
+  source: https://docs.cloud.google.com/kubernetes-engine/docs/concepts/plan-tpus
