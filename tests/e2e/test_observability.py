@@ -50,15 +50,20 @@ def test_a_receiver_gets_spans_within_the_api_servers_trace_and_the_metrics(plan
         def spans():
             return {span.name: span for span in list(receiver.spans) if span.trace_id.hex() == trace}
 
-        eventually(lambda: len(spans()) == 2 and "chipgate.findings" in receiver.metrics, "the exports")
+        def denials():
+            # An earlier export may count only what the installation's probe was warned of.
+            findings = receiver.metrics.get("chipgate.findings")
+            counted = (
+                [(texts(point.attributes), point.as_int) for point in findings.sum.data_points] if findings else []
+            )
+            return [(labels, count) for labels, count in counted if labels["outcome"] == "denied"]
+
+        eventually(lambda: len(spans()) == 2 and denials(), "the exports")
 
     assert texts(spans()["POST /validate"].attributes)["chipgate.outcome"] == "denied"
     assert texts(spans()["POST /mutate"].attributes)["chipgate.outcome"] == "allowed"
     assert spans()["POST /validate"].parent_span_id.hex() not in ("", caller)  # a span of the API server lies between
-    counted = [
-        (texts(point.attributes), point.as_int) for point in receiver.metrics["chipgate.findings"].sum.data_points
-    ]
-    assert ({"rule": "tpu-host-count", "severity": "error", "outcome": "denied"}, 1) in counted
+    assert denials() == [({"rule": "tpu-host-count", "severity": "error", "outcome": "denied"}, 1)]
     assert receiver.services == {"chipgate"}
 
 
