@@ -1,0 +1,78 @@
+"""Where a review's time goes: python -m tests.benchmarks.stages
+
+Each round loads both servers with wrk, then times the stages in this process. What the stages leave of the server's
+time is transport and bookkeeping.
+"""
+
+import gc
+import io
+import json
+import time
+from contextlib import redirect_stdout
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+from chipgate.cluster.facts import ClusterFacts
+from chipgate.documents.document import Document
+from chipgate.engine.checker import Checker
+from chipgate.policy.settings import Policy
+from chipgate.readers.formats import read_document
+from chipgate.readers.reading import Reading
+from chipgate_webhook.admission.review import decode_request
+from tests.benchmarks.load import load, pinned_contenders, script_for
+from tests.benchmarks.servers import GKE_VERSION, REVIEW, large_review
+
+ROUNDS = 7
+CALLS = 1000
+
+
+def microseconds(stage):
+    gc.disable()  # the server's threshold is so high that its collector seldom runs
+    started = time.process_time()
+    for _ in range(CALLS):
+        stage()
+    seconds = time.process_time() - started
+    gc.enable()
+    return seconds / CALLS * 1e6
+
+
+def stages_of(review):
+    checker = Checker(Policy(), cluster=ClusterFacts(gke_version=GKE_VERSION), admission=True)
+    body = json.dumps(review, separators=(",", ":")).encode()
+    request = decode_request(body)
+
+    def read():
+        return read_document(Document(request.object), Reading(catalog=checker.policy.catalog, namespace="default"))
+
+    subjects = read()
+    assert checker.judge(subjects).subjects == len(review["request"]["object"]["spec"]["replicatedJobs"])
+    return {
+        "decoding the JSON, and freeing it": lambda: decode_request(body),
+        "reading the jobs": read,
+        "the rules": lambda: checker.judge(subjects),
+    }
+
+
+def profile(review, servers, folder):
+    stages, script = stages_of(review), script_for(folder, "review", review)
+    rounds = [
+        [1e6 / load(server, script)[1] for server in servers] + [microseconds(stage) for stage in stages.values()]
+        for _ in range(ROUNDS)
+    ]
+    ours, opa, *spent = map(median, zip(*rounds, strict=True))
+    rest = {"the rest: TLS, HTTP, the answer, metrics": ours - sum(spent)}
+    return dict(zip(stages, spent, strict=True)) | rest | {"chipgate in all": ours, "OPA in all": opa}
+
+
+def main():
+    # The test helpers print servers' logs for pytest to keep.
+    with TemporaryDirectory() as folder, redirect_stdout(io.StringIO()), pinned_contenders(Path(folder)) as servers:
+        small, large = (profile(review, servers, Path(folder)) for review in (REVIEW, large_review()))
+    print("| Microseconds a review | 5 KB | 200 KB |\n|---|--:|--:|")
+    for stage in small:
+        print(f"| {stage} | {small[stage]:,.0f} | {large[stage]:,.0f} |")
+
+
+if __name__ == "__main__":
+    main()
