@@ -1,3 +1,5 @@
+from itertools import product
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -25,9 +27,12 @@ def test_stray_characters_are_named(text, stray):
     assert stray_character(text) == stray
 
 
-@given(st.text("ab", max_size=5), st.text("ab", max_size=5))
-def test_one_slip_agrees_with_making_every_slip(typed, meant):
+SHORT_WORDS = ["".join(letters) for length in range(6) for letters in product("ab", repeat=length)]
+
+
+@given(st.sampled_from(SHORT_WORDS))
+def test_one_slip_agrees_with_making_every_slip(meant):
     cuts = [(meant[:index], meant[index:]) for index in range(len(meant) + 1)]
     slips = {head + added + rest for head, tail in cuts for added in ("", "a", "b") for rest in (tail, tail[1:])}
     slips |= {head + tail[:2][::-1] + tail[2:] for head, tail in cuts}
-    assert is_one_slip_from(typed, meant) == (typed in slips)
+    assert {typed for typed in SHORT_WORDS if is_one_slip_from(typed, meant)} == slips.intersection(SHORT_WORDS)

@@ -41,6 +41,7 @@ def test_any_text_is_parsed_or_explained(text):
         ("4x4 ", "it holds white space"),
         ("4 x 4", "it holds white space"),
         ("4x4\n", "it holds white space"),
+        ("4x4\N{ZERO WIDTH SPACE}", "it holds a zero width space (U+200B)"),
         ("04x4", "a number has a leading zero"),
         ("4x04", "a number has a leading zero"),
     ],

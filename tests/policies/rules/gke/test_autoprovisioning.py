@@ -22,6 +22,7 @@ RULE = "gke-autoprovisioning"
 ON = {"cluster": {"autoprovisioning": True}}
 T4 = pod(gpu_spec("nvidia-tesla-t4"))
 CREATE = "gcloud container clusters create lab --cluster-version=1.29.7-gke.1104000\n"
+NEWER_CLUSTER = "gcloud container clusters create other --cluster-version=1.33.5-gke.1080000\n"
 UPDATE = "gcloud container clusters update lab --enable-autoprovisioning\n"
 
 
@@ -65,6 +66,8 @@ def test_a_selected_driver_settles_it():
         ("app/cluster.sh", CREATE + UPDATE, {"policy": {"cluster": {"autoprovisioning": False}}}, False),
         ("app/cluster.sh", CREATE, {}, False),
         ("app/cluster.sh", CREATE.replace(" lab ", " other ") + UPDATE, {}, False),
+        ("app/cluster.sh", CREATE.replace(" lab ", " other ") + UPDATE, {"gke_version": "1.29"}, True),
+        ("app/cluster.sh", CREATE + UPDATE + NEWER_CLUSTER, {}, True),
         ("elsewhere/cluster.sh", CREATE + UPDATE, {}, False),
     ],
 )

@@ -152,6 +152,7 @@ RAY = "Ray may bring in other nodes"
         (shell(f"{SERVE} -tp 4 --trust-remote-code $EXTRA last"), MORE),
         (gpu_pod(None, 2, args=["sh", "-c", f"{SERVE} -tp 4"]), ENTRY_POINT),
         (shell(f"{SERVE} -tp 4 --data-parallel-backend ray"), RAY),
+        (shell(f"{SERVE} -tp 4 --data-parallel-backend $BACKEND"), RAY),
         (shell(f"{SERVE} -tp 4 --config serve.yaml"), MORE),
         (gpu_pod(None, 2, args=[*SERVE.split(), "-tp=4"]), ENTRY_POINT),
         (gpu_pod(None, 2, image="example.com/my-vllm:1", args=["--tensor-parallel-size=4"]), ENTRY_POINT),

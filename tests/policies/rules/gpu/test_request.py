@@ -209,6 +209,11 @@ def test_the_whole_finding(given, expected):
             "5 GPUs are asked for, but g2-standard-4 has 1, which give 4 shares",
         ),
         (
+            gpu_pod(None, 5, "a2-highgpu-1g", selector={SHARING: "mps", CLIENTS: "4"}),
+            "error",
+            "5 GPUs are asked for, but a2-highgpu-1g has 1, which give 4 shares",
+        ),
+        (
             gpu_pod(None, 7, "a2-highgpu-2g", selector={MIG: "2g.10gb"}),
             "error",
             "7 GPUs are asked for, but a2-highgpu-2g has 2, which give 6 shares",

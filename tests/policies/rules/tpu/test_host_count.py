@@ -214,3 +214,17 @@ def test_a_pool_may_scale_up_to_no_fewer_nodes_either():
     assert only_finding(pool("--enable-autoscaling", "--max-nodes=1")).message.endswith("scales up to 1 node")
     assert only_finding(pool("--enable-autoscaling", "--max-nodes=0")).message.endswith("GKE reads as 0 nodes")
     assert only_finding(pool("--enable-autoscaling")).field == "--max-nodes"
+
+
+def test_a_placeholder_for_completions_leaves_the_pods_uncounted():
+    workload = job(tpu_spec(*FOUR_HOSTS), 2, completions="${COMPLETIONS}")
+    assert said(workload) == []
+    assert unchecked(workload, RULE) == ["completions: the pods or the hosts of the slice cannot be counted"]
+
+
+def test_a_pool_of_an_unknown_number_of_slices_gets_the_plain_advice():
+    policy = {"type": "COMPACT", "tpu_topology": "4x4"}
+    pools = module(
+        "pool", machine_type="ct6e-standard-4t", placement_policy=policy, num_slices="$(vars.n)", static_node_count=8
+    )
+    assert "help: set it to 4" in said(("blueprint.yaml", blueprint(pools)))
