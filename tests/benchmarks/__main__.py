@@ -4,11 +4,9 @@ Needs Linux, two cores and Debian's wrk. Prints Markdown. The peers run the five
 """
 
 import argparse
-import contextlib
 import os
 import platform
 import re
-import sys
 import tempfile
 from pathlib import Path
 
@@ -27,12 +25,10 @@ def main():
     model = processor[1] if processor else platform.machine()
     print(f"{model}, {os.cpu_count()} cores, Python {platform.python_version()}")
     print("\n| Measure | chipgate | Peer | Ratio | Target | Met |\n|---|--:|--:|--:|---|---|", flush=True)
-    table = sys.stdout
     for part in parts:
-        # The test helpers print servers' logs for pytest to keep.
-        with tempfile.TemporaryDirectory() as folder, open(os.devnull, "w") as sink, contextlib.redirect_stdout(sink):
+        with tempfile.TemporaryDirectory() as folder:
             for row in PARTS[part](Path(folder)):
-                print(row, file=table, flush=True)
+                print(row, flush=True)
 
 
 main()

@@ -28,14 +28,17 @@ def measure(folder):
 
 def _in_turns(servers, script):
     rounds = [[load(server, script) for server in servers] for _ in range(ROUNDS)]
-    return [(median(run[1] for run in runs), median(run[2] for run in runs)) for runs in zip(*rounds, strict=True)]
+    return [
+        (median(run.per_second for run in runs), median(run.p99_ms for run in runs))
+        for runs in zip(*rounds, strict=True)
+    ]
 
 
 def _soak(server, script):
     load(server, script)
     before, answered = server.megabytes("VmRSS"), 0
     for _ in range(MOST_SOAK_ROUNDS):
-        answered += load(server, script)[0]
+        answered += load(server, script).answered
         if answered >= SOAK_REVIEWS:
             break
     growth = server.megabytes("VmRSS") - before

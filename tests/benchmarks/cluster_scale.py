@@ -6,13 +6,12 @@ The webhook is a real `chipgate serve --discover-cluster`. The API server is a s
 lists and watches nodes of real size. Linux only: memory is read from /proc.
 """
 
-import io
 import json
 import multiprocessing
 import re
 import statistics
 import time
-from contextlib import closing, contextmanager, redirect_stdout
+from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -96,7 +95,7 @@ def measure(count, folder):
     policy.write_text("cluster: {complete: true}\n")
     with api_server(count) as (url, node_bytes, expire):
         flags = ("--discover-cluster", "--kubeconfig", write_kubeconfig(folder / "kubeconfig", url), "--config", policy)
-        with redirect_stdout(io.StringIO()), running_server(*flags) as server:  # which prints the server's log
+        with running_server(*flags, print_log=False) as server:
             started = time.monotonic()
             assert server.wait_for("cluster-facts-current")["nodes"] == count
             listed_after = time.monotonic() - started

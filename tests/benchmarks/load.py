@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 from contextlib import contextmanager
+from typing import NamedTuple
 
 from tests.benchmarks.servers import contenders
 
@@ -19,6 +20,12 @@ function done(summary, latency)
   print(summary.requests, summary.duration, latency:percentile(99), e.connect + e.read + e.write + e.status + e.timeout)
 end
 """
+
+
+class Load(NamedTuple):
+    answered: float
+    per_second: float
+    p99_ms: float
 
 
 @contextmanager
@@ -42,9 +49,8 @@ def script_for(folder, name, review):
 
 
 def load(contender, script):
-    """Requests answered, requests a second, and the p99 in ms."""
     command = ["wrk", "-t1", f"-c{CONNECTIONS}", f"-d{SECONDS}s", "--timeout=30s", f"--script={script}", contender.url]
     printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     requests, microseconds, p99, failed = map(float, printed.splitlines()[-1].split())
     assert not failed, printed
-    return requests, requests / microseconds * 1e6, p99 / 1000
+    return Load(requests, requests / microseconds * 1e6, p99 / 1000)

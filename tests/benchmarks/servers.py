@@ -57,7 +57,7 @@ def contenders(folder):
     (port,) = free_ports(1)
     with ExitStack() as stack:
         server = stack.enter_context(
-            running_server("--tls-cert", certificate, "--tls-key", key, "--gke-version", GKE_VERSION)
+            running_server("--tls-cert", certificate, "--tls-key", key, "--gke-version", GKE_VERSION, print_log=False)
         )
         flags = [f"--addr=https://127.0.0.1:{port}", "--log-level=error", "--skip-version-check"]
         flags += [f"--tls-cert-file={certificate}", f"--tls-private-key-file={key}"]

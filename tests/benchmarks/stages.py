@@ -4,14 +4,12 @@ Each round loads both servers with wrk, then times the stages in this process. W
 time is transport and bookkeeping.
 """
 
-import gc
-import io
 import json
 import time
-from contextlib import redirect_stdout
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
+from timeit import timeit
 
 from chipgate.cluster.facts import ClusterFacts
 from chipgate.documents.document import Document
@@ -28,13 +26,8 @@ CALLS = 1000
 
 
 def microseconds(stage):
-    gc.disable()  # the server's threshold is so high that its collector seldom runs
-    started = time.process_time()
-    for _ in range(CALLS):
-        stage()
-    seconds = time.process_time() - started
-    gc.enable()
-    return seconds / CALLS * 1e6
+    """timeit stops the garbage collector, which seldom runs in the server either."""
+    return timeit(stage, timer=time.process_time, number=CALLS) / CALLS * 1e6
 
 
 def stages_of(review):
@@ -57,7 +50,8 @@ def stages_of(review):
 def profile(review, servers, folder):
     stages, script = stages_of(review), script_for(folder, "review", review)
     rounds = [
-        [1e6 / load(server, script)[1] for server in servers] + [microseconds(stage) for stage in stages.values()]
+        [1e6 / load(server, script).per_second for server in servers]
+        + [microseconds(stage) for stage in stages.values()]
         for _ in range(ROUNDS)
     ]
     ours, opa, *spent = map(median, zip(*rounds, strict=True))
@@ -66,8 +60,7 @@ def profile(review, servers, folder):
 
 
 def main():
-    # The test helpers print servers' logs for pytest to keep.
-    with TemporaryDirectory() as folder, redirect_stdout(io.StringIO()), pinned_contenders(Path(folder)) as servers:
+    with TemporaryDirectory() as folder, pinned_contenders(Path(folder)) as servers:
         small, large = (profile(review, servers, Path(folder)) for review in (REVIEW, large_review()))
     print("| Microseconds a review | 5 KB | 200 KB |\n|---|--:|--:|")
     for stage in small:

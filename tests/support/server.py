@@ -92,7 +92,7 @@ def server_environment(extra=None):
 
 
 @contextmanager
-def running_server(*flags, env=None, ready=True):
+def running_server(*flags, env=None, ready=True, print_log=True):
     """Listens on a free port unless `flags` name one. With `ready=False` it does not wait for /readyz."""
     with TemporaryDirectory() as name:
         folder = Path(name)
@@ -109,4 +109,5 @@ def running_server(*flags, env=None, ready=True):
         finally:
             process.kill()
             process.wait()
-            print(server.log[-5000:])  # pytest shows it when the test fails
+            if print_log:
+                print(server.log[-5000:])  # pytest shows it when the test fails
