@@ -56,7 +56,9 @@ class Alternatives:
     def _with_claims(self, workload: Workload, cluster: ClusterFacts, run: Run) -> list[RuleResult]:
         claimed = with_claims(workload, self._links.one, self._catalog)
         verdict = self._of_workload(claimed, cluster, run)
-        pods = (claimed.pod, *(role.pod for role in claimed.layout.roles)) if claimed is not workload else ()
+        if claimed is workload:
+            return verdict
+        pods = (claimed.pod, *(role.pod for role in claimed.layout.roles))
         if any(claim.distant for pod in pods if pod for claim in pod.claims):
             return with_doubt(verdict, self._of_workload(workload, cluster, run), DISTANT)
         return verdict
@@ -73,7 +75,7 @@ class Alternatives:
             verdict = _on_each(workload, choices, cluster, run)
         else:
             own, verdict = [workload.hardware], run(workload, cluster)
-        has_findings = any(isinstance(result.outcome, Problem) for result in verdict)
+        has_findings = verdict and any(isinstance(result.outcome, Problem) for result in verdict)
         if not (has_findings and (doubt := doubt_about_target(workload, cluster, self._links.one))):
             return verdict
         # What follows from the pools in sight is what the rules no longer say without them.

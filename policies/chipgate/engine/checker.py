@@ -23,7 +23,7 @@ from chipgate.readers.context import ReadContext
 from chipgate.readers.formats import read_document
 from chipgate.rules import builtin_rules
 from chipgate.rules.context import Context
-from chipgate.rules.rule import Outcomes, Problem, Rule, Undecided
+from chipgate.rules.rule import Problem, Rule, Undecided
 from chipgate.rules.topics import topics_of
 from chipgate.scheduling.facts import ClusterFacts
 from chipgate.subjects.base import finished
@@ -181,17 +181,17 @@ class Checker:
     def _run_rules(self, subject: Subject, cluster: ClusterFacts, links: Links, report: Report) -> list[RuleResult]:
         context = Context(subject, self.policy.catalog, cluster, links, self._options, self._admission)
         results: list[RuleResult] = []
-        rules, deadline, rule = self.rules_for(subject), self.deadline, None
+        rules, rule = self.rules_for(subject), None
+        deadline = self.deadline if self._site_rules else None
         try:
             if isinstance(subject, Workload):
                 rules = self._on_topic(rules, subject, context)
             for rule in rules:
                 try:
-                    if rule in self._site_rules and deadline:
-                        outcomes: Outcomes = deadline.site_outcomes(rule, partial(rule.check, subject, context))
-                    else:
-                        outcomes = rule.check(subject, context)
-                    for outcome in outcomes or ():
+                    check = (
+                        partial(deadline.site_outcomes, rule) if deadline and rule in self._site_rules else rule.check
+                    )
+                    for outcome in check(subject, context) or ():
                         results.append(self._weigh(rule, outcome, subject))
                 except (Exception, SystemExit) as error:  # a rule that crashes must not take the others with it
                     report.crashes.append(Crash(rule.id, subject.title, error))

@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterator
 
-from chipgate.rules.rule import Outcomes, Problem, Rule, Undecided
+from chipgate.rules.context import Context
+from chipgate.rules.rule import Problem, Rule, Undecided
+from chipgate.subjects.subject import Subject
 
 # By rule and the number of its call: what it has yielded, then None if it has ended, or what it raised.
 Journal = dict[tuple[str, int], list[Problem | Undecided | BaseException | None]]
@@ -33,14 +35,14 @@ class Deadline:
         self._may_run = may_run
         self._calls: Counter[str] | None = None
 
-    def site_outcomes(self, rule: Rule, check: Callable[[], Outcomes]) -> Iterator[Problem | Undecided]:
+    def site_outcomes(self, rule: Rule, subject: Subject, context: Context) -> Iterator[Problem | Undecided]:
         if self.passed:
             raise OutOfTime
         calls = self._calls = self._calls or Counter()
         calls[rule.id] += 1
         call = (rule.id, calls[rule.id])
         if self._may_run and self._may_run(rule.id):
-            self._run(call, check)
+            self._run(call, rule, subject, context)
         for entry in self.journal.get(call, ()):
             if entry is None:
                 return
@@ -49,11 +51,11 @@ class Deadline:
             yield entry
         self.left.append(rule.id)
 
-    def _run(self, call: tuple[str, int], check: Callable[[], Outcomes]) -> None:
+    def _run(self, call: tuple[str, int], rule: Rule, subject: Subject, context: Context) -> None:
         entries = self.journal[call] = []
         try:
-            self.site_rule = call[0]
-            for outcome in check() or ():
+            self.site_rule = rule.id
+            for outcome in rule.check(subject, context) or ():
                 if not isinstance(outcome, Problem | Undecided):
                     raise not_an_outcome(outcome)
                 entries.append(outcome)
