@@ -115,7 +115,7 @@ def _machine(stack: str | None, context: Context) -> GpuMachine | None:
 def _extra_networks(annotation: str) -> list[str] | None:
     try:
         interfaces = msgspec.json.decode(annotation, type=list[_Interface])
-    except (ValueError, RecursionError):
+    except (ValueError, RecursionError, msgspec.DecodeError):
         return None
     return [interface.network.lower() for interface in interfaces if interface.network != "default"]
 
