@@ -118,35 +118,3 @@ def counts_of(model: GpuModel, gpus: GpuTable) -> list[int]:
 
 def gpu_requests(workload: Workload) -> list[DeviceRequest]:
     return [asked for asked in workload.device_requests if asked.device.counts_as == "gpus"]
-
-
-def physical_gpus(workload: Workload, gpu: GpuHardware) -> int | None:
-    """The GPUs of the node, where the workload itself settles them."""
-    if gpu.machine and not gpu.named_by.supplied:
-        return gpu.machine.gpus
-    count = workload.hardware.gpus_per_machine
-    return count.value if not count.supplied and (count.value or 0) > 0 else None
-
-
-def shares_of_one(workload: Workload, model: GpuModel, cloud: Cloud) -> int:
-    """How many units of its resource one physical GPU gives at most."""
-    hardware, sizes = workload.hardware, model.mig or {}
-    partitions = sizes.get(hardware.partition.value or "", max(sizes.values(), default=1))
-    most_clients = cloud.clients_per_gpu[1] if cloud.clients_per_gpu else 1
-    clients = max(hardware.clients_per_gpu.value or most_clients, 1)
-    shared = hardware.sharing.given or hardware.clients_per_gpu.given
-    return (partitions if hardware.partition.given else 1) * (clients if shared else 1)
-
-
-def selects_divided(hardware: Hardware, device: Device) -> bool:
-    """Whether the vendor's labels ask for nodes that share or partition their devices, without saying how far."""
-    replicas, product = hardware.plugin_replicas, hardware.gpu_product.value or ""
-    return replicas.value is None and (replicas.given or any(mark in product for mark in device.divided_marks))
-
-
-def could_be_shared(workload: Workload, cloud: Cloud) -> bool:
-    """Containers that each take one GPU also fit a node that shares its GPUs, and a pod need not select that."""
-    if cloud.shares_unseen and workload.pod:
-        return True
-    amounts = [asked.amount.value for asked in gpu_requests(workload)]
-    return bool(amounts) and not workload.hardware.sharing.given and all(amount in (0, 1) for amount in amounts)

@@ -2,19 +2,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from chipgate.analysis.gpu import (
-    GpuHardware,
-    cloud_of,
-    could_be_shared,
-    counts_of,
-    gpu_device,
-    gpu_hardware,
-    gpu_requests,
-    machines_for,
-    physical_gpus,
-    selects_divided,
-    shares_of_one,
-)
+from chipgate.analysis.gpu import GpuHardware, cloud_of, counts_of, gpu_device, gpu_hardware, gpu_requests, machines_for
+from chipgate.catalog.clouds import Cloud
 from chipgate.catalog.devices import Device
 from chipgate.catalog.gpus import GpuModel, GpuTable
 from chipgate.errors import nearest
@@ -26,6 +15,7 @@ from chipgate.rules.gpu_places import chosen_here, gpu_place
 from chipgate.rules.messages import counted, listed, other_side, softened
 from chipgate.rules.requests import request_problem, unseen_limit
 from chipgate.rules.rule import Example, Outcomes, Problem, Undecided, rule
+from chipgate.subjects.hardware import Hardware
 from chipgate.subjects.pool import Pool
 from chipgate.subjects.workload import Workload
 from chipgate.values.quantity import Quantity, format_quantity
@@ -86,12 +76,12 @@ def _capacity(workload: Workload, gpu: GpuHardware, context: Context) -> Outcome
         return
     device, cloud = context.derive(gpu_device), context.derive(cloud_of)
     # Another vendor's device is for `gpu-machine-fit` to report.
-    if (model and model.device != device.name) or selects_divided(hardware, device):
+    if (model and model.device != device.name) or _selects_divided(hardware, device):
         return
     if hardware.plugin_devices.value:
         yield from _beyond_labelled(workload, hardware.plugin_devices, hardware.plugin_replicas.value, context)
     elif model is None or gpu.named_by.supplied:
-        if cloud.shares_unseen and workload.pod and physical_gpus(workload, gpu):
+        if cloud.shares_unseen and workload.pod and _physical_gpus(workload, gpu):
             yield from _beyond_labelled(workload, hardware.gpus_per_machine, None, context)
     elif not gpu.on_cloud:
         yield from _beyond_any_machine(workload, model, device, context)
@@ -104,10 +94,10 @@ def _capacity(workload: Workload, gpu: GpuHardware, context: Context) -> Outcome
 def _beyond_machine(
     workload: Workload, asked: Quantity, gpu: GpuHardware, model: GpuModel, context: Context
 ) -> Outcomes:
-    hardware, cloud, exact = workload.hardware, context.derive(cloud_of), physical_gpus(workload, gpu)
+    hardware, cloud, exact = workload.hardware, context.derive(cloud_of), _physical_gpus(workload, gpu)
     counts = [machine.gpus for machine in gpu.candidates] or counts_of(model, context.derive(machines_for))
     physical, replicas = exact or max(counts, default=None), hardware.plugin_replicas.value
-    if physical is None or asked <= (most := physical * shares_of_one(workload, model, cloud) * (replicas or 1)):
+    if physical is None or asked <= (most := physical * _shares_of_one(workload, model, cloud) * (replicas or 1)):
         return
     at, device = workload.gpus.at, context.derive(gpu_device)
     if exact is None and gpu.on_unknown_machine:
@@ -122,7 +112,7 @@ def _beyond_machine(
     else:
         holder, bound = "the selected node", hardware.gpus_per_machine
     doubt = None
-    if device.shareable and could_be_shared(workload, cloud):
+    if device.shareable and _could_be_shared(workload, cloud):
         may_partition = device.partitioned or (cloud.shares_unseen and model.mig != {})
         ways = [way for way, may in (("shared", not replicas), ("partitioned", may_partition)) if may]
         doubt = f"it fits only if the node's {device.noun}s are {listed(ways)}" if ways else None
@@ -287,7 +277,7 @@ def _shared_requests(workload: Workload, gpu: GpuHardware) -> list[Problem]:
         return []
     if sharing.value == "time-sharing":
         where = "under time-sharing"
-    elif sharing.value == "mps" and (physical := physical_gpus(workload, gpu) or 1) > 1:
+    elif sharing.value == "mps" and (physical := _physical_gpus(workload, gpu) or 1) > 1:
         where = f"under MPS on a node with {physical} GPUs"
     else:
         return []
@@ -302,3 +292,35 @@ def _shared_requests(workload: Workload, gpu: GpuHardware) -> list[Problem]:
         for asked in gpu_requests(workload)
         if asked.resource == asked.device.resource and (amount := asked.amount.value or 0) > 1
     ]
+
+
+def _physical_gpus(workload: Workload, gpu: GpuHardware) -> int | None:
+    """The GPUs of the node, where the workload itself settles them."""
+    if gpu.machine and not gpu.named_by.supplied:
+        return gpu.machine.gpus
+    count = workload.hardware.gpus_per_machine
+    return count.value if not count.supplied and (count.value or 0) > 0 else None
+
+
+def _shares_of_one(workload: Workload, model: GpuModel, cloud: Cloud) -> int:
+    """How many units of its resource one physical GPU gives at most."""
+    hardware, sizes = workload.hardware, model.mig or {}
+    partitions = sizes.get(hardware.partition.value or "", max(sizes.values(), default=1))
+    most_clients = cloud.clients_per_gpu[1] if cloud.clients_per_gpu else 1
+    clients = max(hardware.clients_per_gpu.value or most_clients, 1)
+    shared = hardware.sharing.given or hardware.clients_per_gpu.given
+    return (partitions if hardware.partition.given else 1) * (clients if shared else 1)
+
+
+def _selects_divided(hardware: Hardware, device: Device) -> bool:
+    """Whether the vendor's labels ask for nodes that share or partition their devices, without saying how far."""
+    replicas, product = hardware.plugin_replicas, hardware.gpu_product.value or ""
+    return replicas.value is None and (replicas.given or any(mark in product for mark in device.divided_marks))
+
+
+def _could_be_shared(workload: Workload, cloud: Cloud) -> bool:
+    """Containers that each take one GPU also fit a node that shares its GPUs, and a pod need not select that."""
+    if cloud.shares_unseen and workload.pod:
+        return True
+    amounts = [asked.amount.value for asked in gpu_requests(workload)]
+    return bool(amounts) and not workload.hardware.sharing.given and all(amount in (0, 1) for amount in amounts)

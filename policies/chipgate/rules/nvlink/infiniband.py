@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from chipgate.fields.fixes import Edit, Fix
-from chipgate.rules.bare_metal import indexes_up_to, linked_machines, partition_problems, source_of
 from chipgate.rules.context import Context
 from chipgate.rules.examples.bare_metal import ADAPTER, create_request, uuid
 from chipgate.rules.messages import counted
+from chipgate.rules.nvlink.bare_metal import indexes_up_to, linked_machines, partition_problems, source_of
 from chipgate.rules.rule import Example, Label, Outcomes, Problem, Undecided, rule
 from chipgate.subjects.instance import Capability, InfinibandInterface, Instance, Machines
 

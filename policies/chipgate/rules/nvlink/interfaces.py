@@ -6,7 +6,10 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from chipgate.rules.bare_metal import (
+from chipgate.rules.context import Context
+from chipgate.rules.examples.bare_metal import create_request, gpus
+from chipgate.rules.messages import counted, listed
+from chipgate.rules.nvlink.bare_metal import (
     API_GPUS,
     Fact,
     InstanceTypeOption,
@@ -17,9 +20,6 @@ from chipgate.rules.bare_metal import (
     nvlink_gpus,
     partition_problems,
 )
-from chipgate.rules.context import Context
-from chipgate.rules.examples.bare_metal import create_request, gpus
-from chipgate.rules.messages import counted, listed
 from chipgate.rules.rule import Example, Label, Option, Outcomes, Problem, Undecided, rule
 from chipgate.subjects.instance import Instance, NvlinkInterface, Vpc
 

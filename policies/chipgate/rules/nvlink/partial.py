@@ -7,10 +7,10 @@ from typing import Annotated
 from msgspec import Meta
 from msgspec.structs import replace
 
-from chipgate.rules.bare_metal import API_GPUS, indexes_up_to, is_uuid, nvlink_gpus
 from chipgate.rules.context import Context
 from chipgate.rules.examples.bare_metal import create_request, gpus
 from chipgate.rules.messages import counted
+from chipgate.rules.nvlink.bare_metal import API_GPUS, indexes_up_to, is_uuid, nvlink_gpus
 from chipgate.rules.rule import Example, Label, Option, Outcomes, Problem, Undecided, rule
 from chipgate.subjects.instance import Instance
 from chipgate.values.release import parse_release
