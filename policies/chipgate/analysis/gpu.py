@@ -8,6 +8,7 @@ from chipgate.catalog import Catalog
 from chipgate.catalog.clouds import Cloud
 from chipgate.catalog.devices import Device
 from chipgate.catalog.gpus import GpuMachine, GpuModel, GpuTable
+from chipgate.errors import nearest
 from chipgate.fields.cursor import ABSENT, Value
 from chipgate.subjects.hardware import Accelerated, Hardware
 from chipgate.subjects.workload import DeviceRequest, Workload
@@ -114,6 +115,13 @@ def counts_of(model: GpuModel, gpus: GpuTable) -> list[int]:
     """How many of this GPU one of a cloud's machines can have, in ascending order."""
     attached = model.attach if gpus.attaching_series else {}
     return sorted({*attached, *(machine.gpus for machine in gpus.machines_with(model.label))})
+
+
+def label_meant(name: str, gpus: GpuTable) -> str | None:
+    """The cloud's label for a GPU that is misspelt, or named as a product."""
+    if (model := gpus.by_product(name)) and gpus.offers(model):
+        return gpus.label_of(model)
+    return nearest(name, [gpus.label_of(each) for each in gpus.models.values() if gpus.offers(each)])
 
 
 def gpu_requests(workload: Workload) -> list[DeviceRequest]:

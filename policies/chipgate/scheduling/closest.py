@@ -75,10 +75,8 @@ def _nearest(needs: NeedSet, machines: Inventory, left: int, catalog: Catalog) -
 
 def _of_kind(need: ResourceNeed, machines: Inventory, left: int, catalog: Catalog) -> int:
     """Those with fewer of it, else with another form of the device, else with the nearest other accelerator."""
-    fewer, device = (
-        left & machines.column("resource", need.resource).beyond(0, above=True),
-        device_of(need.resource, catalog),
-    )
+    fewer = left & machines.column("resource", need.resource).beyond(0, above=True)
+    device = device_of(need.resource, catalog)
     if fewer or device is None:
         return fewer or left
     devices = tuple(catalog.devices.named.values())

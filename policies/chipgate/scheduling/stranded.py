@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from msgspec import Struct
-
 from chipgate.catalog import Catalog
 from chipgate.catalog.devices import Device
 from chipgate.scheduling.closest import closest
@@ -13,15 +11,11 @@ from chipgate.scheduling.needs import Need, TaintNeed, match_all
 from chipgate.subjects.node_group import NodeGroup
 
 
-class Stranded(Struct, frozen=True):
-    group: NodeGroup
-    unmet: list[Need]
-
-
-def stranded(fit: Fit, device: Device, catalog: Catalog) -> Stranded | None:
-    """`fit` is the plugin's. A node that offers the device already may have it from another DaemonSet."""
+def stranded(fit: Fit, device: Device, catalog: Catalog) -> tuple[NodeGroup, list[Need]] | None:
+    """One such group, and the needs of the plugin's `fit` that it does not meet."""
     machines = fit.machines
     meant = equipped(machines, device, catalog)
+    # A node that offers the device already may have it from another DaemonSet.
     served = offering(machines, (device,), catalog) & machines.column("own", "name").everyone
     selected = 0
     for needs in fit.need_sets:
@@ -29,4 +23,4 @@ def stranded(fit: Fit, device: Device, catalog: Catalog) -> Stranded | None:
     # One that reaches some of them leaves others out by its selector on purpose, but hardly by a taint.
     missed = meant & selected & ~fit.possible
     missed = missed & ~served if meant & fit.possible else missed or meant & ~served
-    return Stranded(*closest(fit, catalog, missed)) if missed else None
+    return closest(fit, catalog, missed) if missed else None

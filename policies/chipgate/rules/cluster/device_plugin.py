@@ -54,12 +54,12 @@ def device_plugin(plugin: DevicePlugin, context: Context) -> Outcomes:
     fit = fit_on(plugin.pods, cluster.nodes, context)
     if (found := stranded(fit, plugin.device, context.catalog)) is None:
         return
-    group, first = found.group, found.unmet[0]
-    obstacles, remedies = zip(*(_obstacle(need, group) for need in found.unmet), strict=True)
+    group, unmet = found
+    obstacles, remedies = zip(*(_obstacle(need, group) for need in unmet), strict=True)
     yield Problem(
         f"this device plugin cannot run on {group.title}, which {listed(obstacles, 'and')}; "
         f"without one, pods get no {plugin.device.resource} there",
-        plugin.at if first.at is NOWHERE else first.at,
+        plugin.at if unmet[0].at is NOWHERE else unmet[0].at,
         help=" and ".join(dict.fromkeys(remedies)),
     )
 

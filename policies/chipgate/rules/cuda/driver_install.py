@@ -32,10 +32,8 @@ def cuda_driver_install(workload: Workload, context: Context) -> Outcomes:
 
     Source: https://docs.cloud.google.com/batch/docs/vm-os-environment-overview.
     """
-    return () if workload.host is None else _outcomes(workload.host)
-
-
-def _outcomes(host: Host) -> Outcomes:
+    if (host := workload.host) is None:
+        return
     # A job that also has another system's installer chooses between them.
     has_fallback = any(not installer.needs_cos for installer in host.installers)
     for installer in host.installers:

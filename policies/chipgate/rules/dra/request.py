@@ -132,11 +132,7 @@ def _references(claim: ClaimSpec) -> Iterator[Problem]:
         for attribute in constraint.attributes:
             if attribute.value and "/" not in attribute.value:
                 name = attribute.value[:63]
-                yield Problem(
-                    f"the attribute {name} lacks its domain",
-                    attribute.at,
-                    f"write DRIVER/{name}",
-                )
+                yield Problem(f"the attribute {name} lacks its domain", attribute.at, f"write DRIVER/{name}")
     yield from _strangers([*(name for each in claim.constraints for name in each.requests), *claim.configured], claim)
 
 

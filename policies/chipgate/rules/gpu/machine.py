@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from chipgate.analysis.gpu import counts_of, gpu_hardware, machines_for
+from chipgate.analysis.gpu import counts_of, gpu_hardware, label_meant, machines_for
 from chipgate.catalog.devices import Device
 from chipgate.catalog.gpus import CpuSeries, GpuMachine, GpuModel, GpuTable
 from chipgate.errors import nearest
@@ -259,10 +259,8 @@ def _too_many_cpus(subject: Workload | Pool, model: GpuModel, gpus: GpuTable) ->
 
 
 def _unknown_gpu(subject: Workload | Pool, label: str, gpus: GpuTable) -> Problem:
-    labels = [gpus.label_of(model) for model in gpus.models.values() if gpus.offers(model)]
     built_in = gpus.machine(label)
-    meant = gpus.models[built_in.gpu] if built_in else gpus.by_product(label)
-    guess = gpus.label_of(meant) if meant and gpus.offers(meant) else nearest(label, labels)
+    guess = gpus.label_of(gpus.models[built_in.gpu]) if built_in else label_meant(label, gpus)
     return _unknown(subject, subject.hardware.gpu, "GPU", guess)
 
 

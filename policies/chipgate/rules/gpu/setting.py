@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+from chipgate.analysis.gpu import label_meant
 from chipgate.catalog import Catalog
 from chipgate.errors import nearest
 from chipgate.fields.cursor import Value
@@ -48,9 +49,7 @@ def _unknown_limit(limited: Value[str], catalog: Catalog) -> Problem | None:
     name, gpus = limited.value or "", catalog.gpus
     if catalog.tpus.generation(name) or gpus.models_named(name):
         return None
-    labels = [gpus.label_of(model) for model in gpus.models.values() if gpus.offers(model)]
-    product = gpus.by_product(name)
-    meant = gpus.label_of(product) if product and gpus.offers(product) else nearest(name, labels)
+    meant = label_meant(name, gpus)
     return Problem(
         f"auto-provisioning has a limit for {name[:60]}, but the catalog has no GPU or TPU of that name",
         limited.at,

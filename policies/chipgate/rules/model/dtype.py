@@ -63,10 +63,7 @@ def _bfloat16(server: Server, gpu: GpuHardware) -> Outcomes:
     has = f"the {gpu.model.title} has {gpu.model.capability}" if gpu.model else ""
     half = "" if model and model.no_float16 else f"write {server.entry.flag('dtype')}=float16, or "
     yield Problem(
-        doubted(
-            f"{asked}, which needs compute capability {_BFLOAT16}, but {has}",
-            doubt,
-        ),
+        doubted(f"{asked}, which needs compute capability {_BFLOAT16}, but {has}", doubt),
         written.at,
         help=f"{half}use {_NEWER_GPU}",
         label=f"needs compute capability {_BFLOAT16}",

@@ -138,15 +138,15 @@ def _load(server: Server, model: Model, device: _Device, workload: Workload, con
         return Undecided(f"the size of {model.id}, as it is served here, is not known", server.text("model").at)
     tensor, pipeline = tensor_size(server, workload, context.catalog).value, server.size("pipeline")
     if server.open_ended and "tensor" not in server.settings:
-        reach = devices_in_reach(server, workload, context.catalog) if device.gpu and not ray_use(server) else None
-        tensor = reach
+        tensor = devices_in_reach(server, workload, context.catalog) if device.gpu and not ray_use(server) else None
     prefill, decode = server.size("prefill_context"), server.size("decode_context")
-    copies = server.size("data") if model.experts and server.entry.spreads_experts else 1
+    spreads_experts = model.experts and server.entry.spreads_experts
+    copies = server.size("data") if spreads_experts else 1
     if not (tensor and pipeline and prefill and decode and copies):
         reason = "its devices are counted only when it runs" if server.sized_to_fit else "a parallel size is not known"
         return Undecided(reason, server.text("tensor").at)
     load = Load(model=model, weights=weights, tensor=tensor, pipeline=pipeline, context_shards=prefill * decode)
-    load = replace(load, expert_copies=copies * prefill) if model.experts and server.entry.spreads_experts else load
+    load = replace(load, expert_copies=copies * prefill) if spreads_experts else load
     return _with_cache(load, server) if device.gpu and server.entry.holds_one_sequence else load
 
 

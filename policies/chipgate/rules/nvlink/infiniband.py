@@ -18,9 +18,8 @@ _NAMES_SHOWN = 4
 
 def _examples() -> tuple[Example, Example]:
     port = {"partitionId": uuid(20), "device": ADAPTER, "deviceInstance": 0}
-    return create_request(infinibandInterfaces=[port]), create_request(
-        infinibandInterfaces=[port | {"isPhysical": True}]
-    )
+    physical = port | {"isPhysical": True}
+    return create_request(infinibandInterfaces=[port]), create_request(infinibandInterfaces=[physical])
 
 
 @rule("nvlink-infiniband", on=Instance, examples=_examples)
@@ -131,10 +130,8 @@ class _Devices:
             advice, label = f"use {indexes_up_to(count)}", Label(capability.count.at, "the devices are counted here")
         elif index in self._inactive[name]:
             message = f"deviceInstance {index} of {name} is inactive on {self._source}"
-            advice, label = (
-                "use an index that is not in inactiveDevices",
-                Label(self._inactive[name][index], "inactive"),
-            )
+            advice = "use an index that is not in inactiveDevices"
+            label = Label(self._inactive[name][index], "inactive")
         else:
             return
         yield Problem(message, interface.index.at, advice, related=(label,), distant=self._distant)

@@ -45,9 +45,9 @@ def nvlink_partial(instance: Instance, context: Context) -> Outcomes:
     Source: https://github.com/NVIDIA/infra-controller-rest/pull/225.
     """
     version = context.option("nvlink-partial", "api_version")
-    restricted = version is not None and parse_release(version.removeprefix("v")) < _LIFTED_IN
-    yield from _split(instance, version if restricted else None)
-    yield from _unconnected(instance, context, version if restricted else None)
+    old_api = version if version and parse_release(version.removeprefix("v")) < _LIFTED_IN else None
+    yield from _split(instance, old_api)
+    yield from _unconnected(instance, context, old_api)
 
 
 def _split(instance: Instance, old_api: str | None) -> Outcomes:
