@@ -39,7 +39,7 @@ def default_pool(catalog: Catalog) -> NodeGroup:
 
 def planned_machines(pool: Pool, catalog: Catalog) -> list[NodeGroup]:
     """One for each of the pool's alternatives."""
-    return [planned_machine(pool, hardware, catalog) for hardware in pool.choices]
+    return [_planned_machine(pool, hardware, catalog) for hardware in pool.choices]
 
 
 def offered(hardware: Hardware, catalog: Catalog, *, settled: bool = False) -> tuple[Labels, Resources]:
@@ -65,7 +65,7 @@ def offered(hardware: Hardware, catalog: Catalog, *, settled: bool = False) -> t
     return labels, resources
 
 
-def planned_machine(pool: Pool, hardware: Hardware, catalog: Catalog) -> NodeGroup:
+def _planned_machine(pool: Pool, hardware: Hardware, catalog: Catalog) -> NodeGroup:
     """The nodes of one of the pool's alternatives, were the whole pool made of it."""
     cloud = catalog.clouds.get(hardware.cloud)
     labels, resources = offered(hardware, catalog, settled=pool.nodes is not None)

@@ -51,7 +51,7 @@ def provisioned_machines(subjects: Iterable[Subject], catalog: Catalog) -> Itera
             yield from groups
 
 
-def limits_of(pool: Provisioner) -> dict[str, Quantity]:
+def _limits_of(pool: Provisioner) -> dict[str, Quantity]:
     limits = {resource: limit.value for resource, limit in pool.limits.items() if limit.value is not None}
     return limits if pool.replicas.value is None else limits | {NODES: pool.replicas.value}
 
@@ -59,7 +59,7 @@ def limits_of(pool: Provisioner) -> dict[str, Quantity]:
 def _groups(
     pool: Provisioner, node_class: NodeClass | None, overlays: _Overlays | None, catalog: Catalog
 ) -> list[NodeGroup]:
-    allowed, limits = allowed_by(pool.constraints), limits_of(pool)
+    allowed, limits = allowed_by(pool.constraints), _limits_of(pool)
     found = [_adjusted(each, pool, node_class, overlays) for each in candidates(pool.provider, allowed, catalog)]
     is_stopped = any(limits.get(resource, 1) <= 0 for resource in (NODES, "cpu", "memory"))
     within = [] if is_stopped else [each for each in found if not each.over(limits)]

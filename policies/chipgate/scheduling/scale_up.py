@@ -16,7 +16,7 @@ from chipgate.subjects.subject import Key
 from chipgate.subjects.workload import Workload
 
 
-class Launches(Struct, frozen=True):
+class Launchable(Struct, frozen=True):
     """Makes the machines of the pools of one name. Equal ones share the result, however many workloads select it."""
 
     catalog: Catalog

@@ -24,7 +24,7 @@ from chipgate.scheduling.inventory import Inventory
 from chipgate.scheduling.named_pools import NamedPools, Offers, named_pools
 from chipgate.scheduling.needs import LabelNeed, Need, ResourceNeed, TaintNeed
 from chipgate.scheduling.room import room_for
-from chipgate.scheduling.scale_up import Launches, doubt_about_size, selected_pool
+from chipgate.scheduling.scale_up import Launchable, doubt_about_size, selected_pool
 from chipgate.scheduling.unseen_pools import doubt_about_pools
 from chipgate.subjects.node_group import NodeGroup
 from chipgate.subjects.provisioner import ANY_OVERLAY
@@ -110,7 +110,7 @@ def _on_selected_pool(workload: Workload, key: Key, context: Context) -> Outcome
     """Without the cluster's facts, the NodePool beside a pod that selects it by name is all that is known."""
     if workload.dispatched or context.summary(ANY_OVERLAY, bool):
         return
-    fit = fit_on(workload, context.summary(key, Launches(context.catalog)), context)
+    fit = fit_on(workload, context.summary(key, Launchable(context.catalog)), context)
     if not fit.is_possible:
         problem = _misfit(workload, fit, "no pool", "pool", context.catalog)
         yield with_caveat(problem, "the cluster may add to what the pool's file says")

@@ -34,17 +34,17 @@ def pool_limits(pool: Provisioner, context: Context) -> Outcomes:
         limits = {resource: limit for resource, limit in limits.items() if resource in ("cpu", "memory")}
     allowed = allowed_by(pool.constraints)
     found = candidates(pool.provider, allowed, context.catalog)
-    listed = [each for each in found if each.machine]
-    is_open = len(listed) < len(found)
-    if not listed or not all(each.over(limits) for each in listed):
+    known = [each for each in found if each.machine]
+    is_open = len(known) < len(found)
+    if not known or not all(each.over(limits) for each in known):
         return
     if is_open and (may_be_others(pool.provider, allowed, context.catalog) or not found[-1].has_accelerators):
         return
-    smallest = min(listed, key=lambda each: each.capacity["cpu"])
+    smallest = min(known, key=lambda each: each.capacity["cpu"])
     resource, machine = smallest.over(limits) or "", smallest.machine
     assert machine is not None
     is_sure = not is_open and machine.confirmed
-    has, which = amount_of(resource, smallest.capacity[resource]), "only" if len(listed) == 1 else "smallest"
+    has, which = amount_of(resource, smallest.capacity[resource]), "only" if len(known) == 1 else "smallest"
     yield Problem(
         f"the pool is limited to {amount_of(resource, limits[resource])}, but its {which} "
         f"{'known machine' if is_open else 'machine'}, {machine.name}, has {has}, so it launches nothing",

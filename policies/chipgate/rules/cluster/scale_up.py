@@ -9,7 +9,7 @@ from chipgate.rules.fitting import ALREADY_WRONG, fit_on
 from chipgate.rules.rule import Example, Outcomes, Problem, rule
 from chipgate.scheduling.demand import inventory_for
 from chipgate.scheduling.needs import ResourceNeed
-from chipgate.scheduling.scale_up import Launches, selected_pool, unforeseen
+from chipgate.scheduling.scale_up import Launchable, selected_pool, unforeseen
 from chipgate.subjects.provisioner import ANY_OVERLAY, POOL_LABEL, Provisioner
 from chipgate.subjects.workload import Workload
 
@@ -54,7 +54,7 @@ def _of_workload(workload: Workload, context: Context) -> Outcomes:
         return
     machines, sees_overlays = inventory_for(workload, cluster), "NodeOverlay" not in cluster.unread
     if machines is None and (key := selected_pool(workload, context.link)):
-        machines = context.summary(key, Launches(context.catalog))
+        machines = context.summary(key, Launchable(context.catalog))
         sees_overlays = not context.summary(ANY_OVERLAY, bool)
     if machines is None or not machines.column("label", POOL_LABEL).everyone:
         return

@@ -56,7 +56,7 @@ def _of_claim(claim: ClaimSpec) -> Iterator[Problem]:
         return
     malformed = [problem for each in claim.requests for problem in _of_request(each, claim)]
     yield from malformed
-    yield from _names(claim.requests, "request")
+    yield from _name_problems(claim.requests, "request")
     least = [min((option.number or 0 for option in each.options), default=0) for each in claim.requests]
     if not malformed and sum(least) > _MOST_DEVICES:
         yield Problem(
@@ -88,7 +88,7 @@ def _of_request(request: Request, claim: ClaimSpec) -> Iterator[Problem]:
         yield Problem(message, request.options[MOST_OPTIONS].at, "remove the last ones")
     else:
         yield from (problem for option in request.options for problem in _of_option(option))
-        yield from _names(request.first_available, "alternative")
+        yield from _name_problems(request.first_available, "alternative")
 
 
 def _of_option(option: Option) -> Iterator[Problem]:
@@ -114,7 +114,7 @@ def _of_option(option: Option) -> Iterator[Problem]:
             yield Problem(f"the expression has {size} bytes, but may have at most {LONGEST}", selector.at, "shorten it")
 
 
-def _names(entries: Sequence[Request | Option | Claim], noun: str) -> Iterator[Problem]:
+def _name_problems(entries: Sequence[Request | Option | Claim], noun: str) -> Iterator[Problem]:
     seen = set()
     for entry in entries:
         name = entry.name
@@ -133,10 +133,11 @@ def _references(claim: ClaimSpec) -> Iterator[Problem]:
             if attribute.value and "/" not in attribute.value:
                 name = attribute.value[:63]
                 yield Problem(f"the attribute {name} lacks its domain", attribute.at, f"write DRIVER/{name}")
-    yield from _strangers([*(name for each in claim.constraints for name in each.requests), *claim.configured], claim)
+    constrained = (name for each in claim.constraints for name in each.requests)
+    yield from _unknown_requests([*constrained, *claim.configured], claim)
 
 
-def _strangers(names: Sequence[Value[str]], claim: ClaimSpec) -> Iterator[Problem]:
+def _unknown_requests(names: Sequence[Value[str]], claim: ClaimSpec) -> Iterator[Problem]:
     parts = [(each.name, option.name) for each in claim.requests for option in each.first_available]
     if (
         not claim.complete
@@ -152,7 +153,7 @@ def _strangers(names: Sequence[Value[str]], claim: ClaimSpec) -> Iterator[Proble
 
 
 def _of_pod(workload: Workload, claims: Sequence[Claim]) -> Iterator[Problem | Undecided]:
-    yield from _names(claims, "claim")
+    yield from _name_problems(claims, "claim")
     if len(claims) > MOST_CLAIMS:
         yield Undecided(f"the pod has more than {MOST_CLAIMS} claims, so its devices are not counted", workload.at)
         return
@@ -174,4 +175,4 @@ def _of_pod(workload: Workload, claims: Sequence[Claim]) -> Iterator[Problem | U
     for container in workload.containers:
         for name, part in zip(container.claims, container.claim_requests, strict=True):
             if part.value and (spec := specs.get(name.value or "")):
-                yield from _strangers([part], spec)
+                yield from _unknown_requests([part], spec)
