@@ -56,7 +56,7 @@ def memory(subject: Workload | Pool, context: Context) -> Outcomes:
     problem = Problem(
         f"{required.value:g} GB are required of each GPU, but {holder} has {has} GB",
         at,
-        help=_advice(required.value, has, gpu.model, context.derive(machines_for)),
+        help=_advice(subject, required.value, has, gpu.model, context.derive(machines_for)),
         label=f"needs {required.value:g} GB",
         related=other_side(gpu.named_by, f"{has} GB on each GPU", at),
     )
@@ -71,11 +71,13 @@ def _memory_gb(gpu: GpuHardware) -> int | None:
     return gpu.model.memory_gb if gpu.on_cloud else gpu.model.most_memory_gb
 
 
-def _advice(required: float, has: int, model: GpuModel, gpus: GpuTable) -> str:
-    """The smallest machine that is enough, with the same GPU if there is one."""
+def _advice(subject: Workload | Pool, required: float, has: int, model: GpuModel, gpus: GpuTable) -> str:
+    """The smallest machine with enough whole GPUs, of the same model if there is one."""
+    count = (subject.gpus if isinstance(subject, Workload) else subject.hardware.gpus_per_machine).value or 1
     alike = (machine for machine in gpus.machines.values() if gpus.models[machine.gpu].device == model.device)
-    enough = [machine for machine in alike if machine.gpu_memory_gb >= required]
+    enough = [each for each in alike if each.gpu_memory_gb >= required and each.gpus >= count and not each.fraction]
     if not enough:
         return f"require at most {has} GB, and shard the model over several GPUs"
     best = min(enough, key=lambda machine: (machine.gpu != model.label, machine.gpu_memory_gb, machine.gpus))
-    return f"require at most {has} GB, or use {best.name} ({gpus.models[best.gpu].title}, {best.gpu_memory_gb} GB)"
+    name = gpus.spelled_like(best, subject.hardware.machine_type.value or "")
+    return f"require at most {has} GB, or use {name} ({gpus.models[best.gpu].title}, {best.gpu_memory_gb} GB)"
