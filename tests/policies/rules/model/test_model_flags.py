@@ -90,6 +90,7 @@ def test_denies_exactly_devices_that_do_not_divide_by_the_nodes(tensor, pipeline
         ("model-length", vllm(QWEN, "--max-model-len 64k --hf-overrides.rope_scaling.factor 4"), []),
         ("model-length", vllm(QWEN, '--max-model-len 64k --rope-scaling {"factor":4}'), []),
         ("model-length", vllm(QWEN, "--max-model-len 64k", envFrom=[{"secretRef": {"name": "a"}}]), ["warning"]),
+        ("model-length", vllm(QWEN, "--max-model-len 64k", env={"${SWITCH}": "1"}), ["warning"]),
         ("model-length", vllm(QWEN, "--max-model-len 64k", image="example.com/vllm-openai:1"), ["warning"]),
         ("model-length", vllm(QWEN, "--max-model-len auto"), []),
         ("model-length", vllm("google/gemma-2b", "--max-model-len 64k"), ["unchecked"]),
