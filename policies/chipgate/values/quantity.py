@@ -2,6 +2,7 @@
 
 import re
 from fractions import Fraction
+from math import ceil, floor
 
 from chipgate.values.patterns import regex
 from chipgate.values.remembered import remembered
@@ -44,12 +45,12 @@ def format_quantity(quantity: Quantity) -> str:
     return str(quantity.numerator) if quantity.denominator == 1 else f"{float(quantity):.10g}"
 
 
-def amount_of(resource: str, amount: Quantity) -> str:
-    """`4 google.com/tpu`, `56.94Gi of memory`. Bytes are rounded down, so that what a node offers can be requested."""
+def amount_of(resource: str, amount: Quantity, *, needed: bool = False) -> str:
+    """`4 google.com/tpu`, `56.94Gi of memory`. An offer is rounded down and a need up, so that either can be copied."""
     if not resource.startswith(("memory", "ephemeral-storage", "hugepages-")):
         return f"{format_quantity(amount)} {resource}"
     for unit, size in (("Gi", GIB), ("Mi", 2**20)):
         if amount >= size:
-            whole, hundredths = divmod(amount * 100 // size, 100)
+            whole, hundredths = divmod((ceil if needed else floor)(Fraction(amount * 100, size)), 100)
             return f"{whole}.{hundredths:02}".rstrip("0").rstrip(".") + f"{unit} of {resource}"
     return f"{format_quantity(amount)} bytes of {resource}"

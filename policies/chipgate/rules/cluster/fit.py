@@ -239,7 +239,7 @@ def _difference(need: Need, group: NodeGroup, catalog: Catalog) -> _Difference:
 
 
 def _of_resource(need: ResourceNeed, group: NodeGroup, catalog: Catalog) -> _Difference:
-    offers, asked = dict(group.resources), amount_of(need.resource, need.amount or 0)
+    offers, asked = dict(group.resources), amount_of(need.resource, need.amount or 0, needed=True)
     wanted = f"{asked} on a node"
     if has := offers.get(need.resource):
         offer = amount_of(need.resource, has)

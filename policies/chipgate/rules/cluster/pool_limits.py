@@ -44,7 +44,8 @@ def pool_limits(pool: Provisioner, context: Context) -> Outcomes:
     resource, machine = smallest.over(limits) or "", smallest.machine
     assert machine is not None
     is_sure = not is_open and machine.confirmed
-    has, which = amount_of(resource, smallest.capacity[resource]), "only" if len(known) == 1 else "smallest"
+    has = amount_of(resource, smallest.capacity[resource], needed=True)
+    which = "only" if len(known) == 1 else "smallest"
     yield Problem(
         f"the pool is limited to {amount_of(resource, limits[resource])}, but its {which} "
         f"{'known machine' if is_open else 'machine'}, {machine.name}, has {has}, so it launches nothing",

@@ -368,11 +368,11 @@ def _no_flavor(who: str, mismatches: Sequence[Mismatch], requests: Requests, quo
 
 def _over_quota(who: str, short: Shortfall, quotas: ClusterQueue, *, certain: bool) -> Problem:
     resource, shares = short.resource, short.shares
-    needed, room = amount_of(resource, short.needed), amount_of(resource, short.room)
+    needed, room = amount_of(resource, short.needed, needed=True), amount_of(resource, short.room)
     nominal = sum(quota.nominal.value or 0 for entry in short.flavors if (quota := entry.quotas.get(resource)))
     if len(shares) > 1:
-        amounts = ((amount_of(resource, each.needs(resource)).partition(" ")[0], each.name) for each in shares)
-        terms = (f"{amount} for {name or 'a group'}" for amount, name in amounts)
+        amounts = ((amount_of(resource, each.needs(resource), needed=True), each.name) for each in shares)
+        terms = (f"{amount.split()[0]} for {name or 'a group'}" for amount, name in amounts)
         sum_ = f" ({' + '.join(terms)})"
     else:
         sum_ = f" ({shares[0].pods} pods)" if shares[0].pods > 1 and resource != "pods" else ""

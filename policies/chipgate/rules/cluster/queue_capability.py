@@ -67,11 +67,12 @@ def queue_capability(workload: Workload, context: Context) -> Outcomes:
         ceiling, (pods, needed) = queue.capability[resource].value, _least(groups.all, resource)
         # Volcano reads a capability of 0 CPU or memory as none.
         if ceiling is not None and needed > ceiling and (ceiling > 0 or "/" in resource):
+            least = amount_of(resource, needed, needed=True)
             yield Problem(
-                f"the job needs at least {amount_of(resource, needed)} for the {counted(pods, 'pod')} that it starts "
+                f"the job needs at least {least} for the {counted(pods, 'pod')} that it starts "
                 f"with, but the capability of {queue.title} is {amount_of(resource, ceiling)}, so it stays Pending",
                 at,
-                help=f"raise the capability to {amount_of(resource, needed)}, or lower minAvailable or the requests",
+                help=f"raise the capability to {least}, or lower minAvailable or the requests",
                 related=(Label(named.at, "the queue is chosen here"),) if named.at.present else (),
                 distant=link.distant,
             )

@@ -150,7 +150,7 @@ def _excesses(workload: Workload, holder: _Holder, gpu: GpuHardware, context: Co
         is_shared = pod is not None and "/" not in resource
         if asked.value < has or (asked.value == has and not is_shared):
             continue
-        wanted = amount_of(resource, asked.value)
+        wanted = amount_of(resource, asked.value, needed=True)
         if is_shared and pod and (not pod.complete or workload.gpus.unknown):
             yield Undecided(f"{wanted} would not fit {holder.title}, but part of the pod is not known", asked.at)
             continue

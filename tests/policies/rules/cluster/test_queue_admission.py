@@ -25,7 +25,7 @@ def verdict(workload, *objects, **facts):
     return outcomes(report(workload, *objects, **facts), RULE)
 
 
-def said(workload, *objects, **facts):
+def advice(workload, *objects, **facts):
     found = report(workload, *objects, **facts).findings
     return [f"{each.message}; {each.help}" for each in found if each.rule == RULE]
 
@@ -72,17 +72,17 @@ def test_cohorts_lend_across_their_tree():
 
 
 def test_how_sums_are_worded():
-    assert said(replicated((ONE, 3), (ONE, 2)), gpus(4)) == snapshot(
+    assert advice(replicated((ONE, 3), (ONE, 2)), gpus(4)) == snapshot(
         [
             "the job needs 5 nvidia.com/gpu (3 for g0 + 2 for g1), but the whole quota of ClusterQueue/shared in the flavor main is 4 nvidia.com/gpu; raise nominalQuota to 5 nvidia.com/gpu, or make the job smaller"
         ]
     )
-    assert said(replicated(*[(ONE, 2)] * 3), cluster_queue({"a": {GPU: 3}, "b": {GPU: 3}})) == snapshot(
+    assert advice(replicated(*[(ONE, 2)] * 3), cluster_queue({"a": {GPU: 3}, "b": {GPU: 3}})) == snapshot(
         [
             "the job needs 6 nvidia.com/gpu (2 for g0 + 2 for g1 + 2 for g2), but each group takes its quota from one flavor, and the flavors a and b of ClusterQueue/shared cannot hold them that way; raise a flavor's nominalQuota, or make a group smaller"
         ]
     )
-    assert said(job(ONE, 4), gpus((1, 2), cohortName="all")) == snapshot(
+    assert advice(job(ONE, 4), gpus((1, 2), cohortName="all")) == snapshot(
         [
             "the job needs 4 nvidia.com/gpu (4 pods), but the whole quota of ClusterQueue/shared in the flavor main is 1 nvidia.com/gpu, and 3 nvidia.com/gpu with all that its borrowingLimit allows; raise nominalQuota or borrowingLimit until they add up to 4 nvidia.com/gpu, or make the job smaller"
         ]
@@ -135,7 +135,7 @@ def test_groups_without_accelerators_count():
     headed = ray(2, head=pod_spec(None, {"cpu": 8}))
     assert verdict(headed, gpus(2), config_map()) == ["error"]
     assert verdict(headed, cluster_queue({"main": {GPU: 2, "cpu": 8}})) == []
-    assert said(headed, cluster_queue({"main": {GPU: 2, "cpu": 4}})) == snapshot(
+    assert advice(headed, cluster_queue({"main": {GPU: 2, "cpu": 4}})) == snapshot(
         [
             "the group head needs 8 cpu, but the whole quota of ClusterQueue/shared in the flavor main is 4 cpu; raise nominalQuota to 8 cpu, or make the job smaller"
         ]
@@ -147,7 +147,7 @@ def test_groups_without_accelerators_count():
 
 def test_every_pod_is_charged_where_the_queue_covers_pods():
     assert verdict(ray(2), cluster_queue({"main": {GPU: 2, "pods": 3}})) == []
-    assert said(ray(2), cluster_queue({"main": {GPU: 2, "pods": 2}})) == snapshot(
+    assert advice(ray(2), cluster_queue({"main": {GPU: 2, "pods": 2}})) == snapshot(
         [
             "the job needs 3 pods (2 for gpu + 1 for head), but the whole quota of ClusterQueue/shared in the flavor main is 2 pods; raise nominalQuota to 3 pods, or make the job smaller"
         ]
@@ -204,7 +204,7 @@ def test_the_levels_of_a_flavors_topology(annotations, expected):
 
 
 def test_a_topology_and_the_request_for_one_go_together():
-    assert said(job_of(ONE, 1, {"required-topology": "rack"}), gpus(1), flavor()) == snapshot(
+    assert advice(job_of(ONE, 1, {"required-topology": "rack"}), gpus(1), flavor()) == snapshot(
         [
             "the job can use no flavor that ClusterQueue/shared has for nvidia.com/gpu: main has no topologyName, and the pod asks for a topology; give the flavor a topologyName, or remove the annotation"
         ]

@@ -55,6 +55,13 @@ def test_tasks_without_accelerators_and_their_own_minimums_count():
     )
 
 
+def test_the_advised_capability_is_enough_where_it_is_rounded():
+    manifest = volcano_job(task({GPU: 1, "memory": "10G"}, 3))
+    (finding,) = check_objects([manifest, queue({"memory": "1Gi"})]).findings
+    assert finding.help.startswith("raise the capability to 27.94Gi")
+    assert [verdict(manifest, queue({"memory": each})) for each in ("27.93Gi", "27.94Gi")] == [["warning"], []]
+
+
 def test_what_is_not_listed_is_unlimited_and_what_is_not_known_is_unchecked():
     assert verdict(volcano_job(task({GPU: 1}, 9)), queue({"cpu": 1})) == []
     assert verdict(volcano_job(task({GPU: 1}, 9))) == []

@@ -47,22 +47,22 @@ def test_a_request_is_refused_exactly_when_kueue_refuses_it(pods, modes, has_lev
 
 
 def test_what_is_said_of_bad_values():
-    def said(name, value):
+    def message_for(name, value):
         report = check_objects(queued(job_of(ONE, 2, {name: value})))
         (finding,) = (each for each in report.findings if each.rule == RULE)
         return finding.message
 
-    assert said("required-topology", "a rack") == snapshot(
+    assert message_for("required-topology", "a rack") == snapshot(
         "Kueue refuses podset-required-topology: 'a rack', which is no label key"
     )
-    assert said("unconstrained-topology", "yes") == snapshot(
+    assert message_for("unconstrained-topology", "yes") == snapshot(
         "Kueue refuses podset-unconstrained-topology: 'yes', which is no boolean"
     )
-    assert said("slice-size", "two") == snapshot("Kueue refuses a slice size of 'two'")
-    assert said(CONSTRAINTS, "[" * 5000) == snapshot(
+    assert message_for("slice-size", "two") == snapshot("Kueue refuses a slice size of 'two'")
+    assert message_for(CONSTRAINTS, "[" * 5000) == snapshot(
         "Kueue refuses podset-slice-required-topology-constraints: it is no JSON list of topologies and sizes"
     )
-    assert said("group-name", "7") == snapshot("Kueue refuses the number 7 as the name of a group")
+    assert message_for("group-name", "7") == snapshot("Kueue refuses the number 7 as the name of a group")
 
 
 def test_placeholders_pass():
