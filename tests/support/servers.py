@@ -60,5 +60,5 @@ def tgi(model, label="nvidia-l4", gpus=1, fields=None, **env):
     return gpu_pod(label, gpus, image=TGI, env={"MODEL_ID": model, **env}, **SHARED_MEMORY, **(fields or {}))
 
 
-def said(rule, given, **facts):
+def outcomes_for(rule, given, **facts):
     return outcomes(report_on(given, **facts), rule)

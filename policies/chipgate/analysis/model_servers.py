@@ -184,7 +184,7 @@ def _server(
     stock = image is not None and image.repository in entry.stock_images
     stock = stock and not any(_INSTALLS.search(uncommented(word.value or "")) for word in container.command)
     open_ended = open_ended or "config" in settings
-    by_variables = container.more_env and "model" in entry.variables
+    by_variables = container.hides_variables and "model" in entry.variables
     return Server(
         entry=entry,
         container=container,

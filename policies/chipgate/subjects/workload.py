@@ -11,6 +11,7 @@ from msgspec import Struct
 from chipgate.catalog.devices import Device
 from chipgate.fields.cursor import ABSENT, NOWHERE, Cursor, Value
 from chipgate.fields.fixes import Fix
+from chipgate.fields.placeholders import has_placeholder
 from chipgate.subjects.hardware import Accelerated
 from chipgate.subjects.host import Host
 from chipgate.subjects.pod import Pod
@@ -62,6 +63,10 @@ class Container(Struct, frozen=True, kw_only=True, gc=False):
     def in_part(self) -> bool:
         """A patch's base, or a template, may add to its command."""
         return self.at.document.partial and not self.whole_command
+
+    @property
+    def hides_variables(self) -> bool:
+        return self.more_env or any(map(has_placeholder, self.env))
 
     def mentions(self, *texts: str) -> bool:
         """Whether one of these stands anywhere in its command, be it only in a comment."""

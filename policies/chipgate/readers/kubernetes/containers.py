@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from chipgate.catalog import Catalog
 from chipgate.fields.cursor import Cursor, Value
-from chipgate.fields.placeholders import is_stand_in
+from chipgate.fields.placeholders import has_placeholder, is_stand_in
 from chipgate.readers.kubernetes.misspelt import check_resource_name
 from chipgate.subjects.workload import Container, DeviceRequest
 from chipgate.values.quantity import Quantity
@@ -48,10 +48,12 @@ class Environment(Mapping[str, Value[str]]):
     def _index(self) -> dict[str, int]:
         if self._positions is None:
             entries = self._at.data if type(self._at.data) is list else ()
+            # A placeholder for a whole entry counts as one for its name.
+            names = (entry.get("name") if type(entry) is dict else entry for entry in entries)
             self._positions = {
                 name: position
-                for position, entry in enumerate(entries)
-                if type(entry) is dict and type(name := entry.get("name")) is str
+                for position, name in enumerate(names)
+                if type(name) is str and (type(entries[position]) is dict or has_placeholder(name))
             }
         return self._positions
 
@@ -113,7 +115,7 @@ def read_resources(at: Cursor, role: Role, container: Cursor, catalog: Catalog) 
 def read_container(resources: Resources, mounted: tuple[Value[str], ...]) -> Container:
     """`mounted` are the paths that the pod's controller mounts unasked."""
     at = resources.container
-    keys, command = at.possible_keys, at["command"]
+    keys, command, env = at.possible_keys, at["command"], at["env"]
     return Container(
         name=at["name"].text().value or "",
         at=at,
@@ -121,8 +123,8 @@ def read_container(resources: Resources, mounted: tuple[Value[str], ...]) -> Con
         image=at["image"].name(),
         command=_words(command) + _words(at["args"]) if "args" in keys else _words(command),
         entrypoint_written=command.present,
-        env=Environment(at["env"]),
-        more_env="envFrom" in keys and (at["envFrom"].opaque or bool(at["envFrom"].data)),
+        env=Environment(env),
+        more_env=type(env.data) is str or ("envFrom" in keys and (at["envFrom"].opaque or bool(at["envFrom"].data))),
         accelerators=resources.accelerators,
         claims=tuple(claim["name"].text() for claim in claims) if (claims := resources.claims) else (),
         claim_requests=tuple(claim["request"].name() for claim in claims) if claims else (),

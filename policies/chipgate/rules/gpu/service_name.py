@@ -44,7 +44,7 @@ def service_name(workload: Workload, context: Context) -> Outcomes:
                 f"the Service {name} makes Kubernetes set {trap.variable} to an address, which stops {trap.server}"
             )
             yield Problem(
-                doubted(message, "envFrom may set it again" if container.more_env else None),
+                doubted(message, "envFrom or a template may set it again" if container.hides_variables else None),
                 container.at,
                 help=f"rename the Service, for example to {name}-server, or set enableServiceLinks: false in the pod",
                 label=f"reads {trap.variable} as a number",

@@ -1,7 +1,6 @@
 from __future__ import annotations
 
 from chipgate.analysis.model_servers import servers
-from chipgate.fields.placeholders import has_placeholder
 from chipgate.rules.context import Context
 from chipgate.rules.examples.servers import serving
 from chipgate.rules.messages import doubted
@@ -40,7 +39,7 @@ def length(subject: Workload | Program, context: Context) -> Outcomes:
             unknown = f"the longest context of {model.id}" if written.value else "the context length"
             yield Undecided(f"{unknown} is not known", written.at)
         elif written.value > (most := model.positions * (model.stretch if entry.stretches else 1)):
-            hidden = server.container.more_env or not server.stock or any(map(has_placeholder, server.container.env))
+            hidden = server.container.hides_variables or not server.stock
             variable = next(iter(entry.variables.get("longer", ())), None)
             doubt = server.doubt or (f"{variable} may be set elsewhere" if hidden and variable else None)
             yield Problem(

@@ -6,7 +6,7 @@ from inline_snapshot import snapshot
 from tests.support.findings import reported
 from tests.support.gpu_checks import gpu_pod, report_on
 from tests.support.manifests import obj
-from tests.support.servers import LLAMA_8B, SHARED_MEMORY, VLLM, said, sglang, tgi, vllm
+from tests.support.servers import LLAMA_8B, SHARED_MEMORY, VLLM, outcomes_for, sglang, tgi, vllm
 
 FLAGS = [("--port", "8000"), ("--dtype", "auto"), ("--max-model-len", "4096"), ("--tensor-parallel-size", "1")]
 
@@ -28,7 +28,7 @@ def test_denies_exactly_what_the_parser_refuses(joints, percent):
         for word in (pair if joint == "apart" else [joint.join(pair)])
     ]
     pod = started("/models/chat", *words, f"--gpu-memory-utilization={percent / 100}")
-    assert said("model-arguments", pod) == ["error"] * (" " in joints or percent > 100)
+    assert outcomes_for("model-arguments", pod) == ["error"] * (" " in joints or percent > 100)
 
 
 @pytest.mark.parametrize(
@@ -61,7 +61,7 @@ def test_denies_exactly_what_the_parser_refuses(joints, percent):
     ],
 )
 def test_grades(pod, expected):
-    assert said("model-arguments", pod) == expected
+    assert outcomes_for("model-arguments", pod) == expected
 
 
 def test_wording():
@@ -81,7 +81,9 @@ error[model-arguments] --gpu-memory-utilization is a fraction of at most 1, but 
 def test_a_line_in_the_first_item_is_no_program(program, together, in_shell):
     words = [program.replace(" ", "-") if together > 1 else program, "--epochs", "3"]
     command = ["sh", "-c", " ".join(words)] if in_shell else [" ".join(words[:together]), *words[together:]]
-    assert said("gpu-command", gpu_pod("nvidia-l4", command=command)) == ["error"] * (together > 1 and not in_shell)
+    assert outcomes_for("gpu-command", gpu_pod("nvidia-l4", command=command)) == ["error"] * (
+        together > 1 and not in_shell
+    )
 
 
 @pytest.mark.parametrize(
@@ -96,7 +98,7 @@ def test_a_line_in_the_first_item_is_no_program(program, together, in_shell):
     ],
 )
 def test_commands(pod, expected):
-    assert said("gpu-command", pod) == expected
+    assert outcomes_for("gpu-command", pod) == expected
 
 
 @pytest.mark.parametrize(
@@ -112,7 +114,7 @@ def test_commands(pod, expected):
 )
 def test_a_server_in_a_here_document(script, expected):
     pod = started(script.format(f"vllm serve {LLAMA_8B} \\\n  -tp 2"), command=["bash", "-c"])
-    assert said("gpu-parallelism", pod) == expected
+    assert outcomes_for("gpu-parallelism", pod) == expected
 
 
 def on_partition(resource, count=1, flags=""):
@@ -124,7 +126,7 @@ def on_partition(resource, count=1, flags=""):
 @given(st.sampled_from([("1g.5gb", 5), ("1g.10gb.me", 10), ("2g.10gb", 10), ("3g.20gb", 20), ("7g.80gb", 80)]))
 def test_a_partition_has_the_memory_of_its_profile(profile):
     name, size = profile
-    assert said("model-memory", on_partition(name)) == ["error"] * (size < 15.5)
+    assert outcomes_for("model-memory", on_partition(name)) == ["error"] * (size < 15.5)
 
 
 @pytest.mark.parametrize(
@@ -135,7 +137,7 @@ def test_a_partition_has_the_memory_of_its_profile(profile):
     ],
 )
 def test_a_partition_that_a_label_names(selector):
-    assert said("model-memory", vllm(LLAMA_8B, "--max-model-len=4096", None, selector=selector)) == ["error"]
+    assert outcomes_for("model-memory", vllm(LLAMA_8B, "--max-model-len=4096", None, selector=selector)) == ["error"]
 
 
 def test_wording_for_partitions():
@@ -155,4 +157,4 @@ warning[gpu-parallelism] vLLM shards over 2 devices, but gets 3g.40gb partitions
 @pytest.mark.parametrize("release", ["0.5.4", "0.7.3", "0.11.0", "0.36.0"])
 def test_the_data_type_in_the_catalog_never_denies(release):
     pod = vllm(LLAMA_8B, "", "nvidia-tesla-t4", image=f"vllm/vllm-openai:v{release}")
-    assert said("model-dtype", pod) == ["warning"] * (release in ("0.5.4", "0.7.3"))
+    assert outcomes_for("model-dtype", pod) == ["warning"] * (release in ("0.5.4", "0.7.3"))

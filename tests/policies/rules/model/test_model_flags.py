@@ -8,7 +8,7 @@ from inline_snapshot import snapshot
 from tests.support.checking import check_text
 from tests.support.findings import of_rule, outcomes, reported
 from tests.support.gpu_checks import report_on
-from tests.support.servers import GPUS, LLAMA_8B, MODELS, said, sglang, shares_heads, tgi, vllm
+from tests.support.servers import GPUS, LLAMA_8B, MODELS, outcomes_for, sglang, shares_heads, tgi, vllm
 
 models, labels = st.sampled_from(list(MODELS)), st.sampled_from(list(GPUS))
 GEMMA = "google/gemma-3-27b-it"
@@ -36,7 +36,7 @@ def test_denies_exactly_the_sizes_that_split_a_head(model, tensor, pipeline):
 def test_denies_exactly_a_length_above_the_positions(model, beyond, in_kibi):
     length = MODELS[model].positions + beyond
     written = f"{length // 1024}K" if in_kibi and length % 1024 == 0 else length
-    assert said("model-length", vllm(model, f"--max-model-len {written}", None)) == ["error"] * (beyond > 0)
+    assert outcomes_for("model-length", vllm(model, f"--max-model-len {written}", None)) == ["error"] * (beyond > 0)
 
 
 @pytest.mark.proves("model-dtype")
@@ -48,7 +48,7 @@ def test_denies_exactly_a_type_that_the_gpu_or_the_model_lacks(model, label, dty
         GPUS[label][1] < 8 if dtype == "bfloat16" else dtype in ("float16", "half") and model == GEMMA and minor >= 11
     )
     served = vllm(model, f"--dtype {dtype}", label, image=f"vllm/vllm-openai:v0.{minor}.0")
-    assert said("model-dtype", served) == ["error"] * refused
+    assert outcomes_for("model-dtype", served) == ["error"] * refused
 
 
 @pytest.mark.proves("model-quantization")
@@ -56,7 +56,7 @@ def test_denies_exactly_a_type_that_the_gpu_or_the_model_lacks(model, label, dty
 def test_warns_exactly_below_a_methods_capability(label, method, release):
     least = {"fp8": (8, 7.5), "awq": (7.5, 7.5), "gptq": (6, 6), "mxfp4": (8, 8), "modelopt": (8.9, 8)}[method]
     served = vllm("/models/chat", f"-q {method}", label, image=f"vllm/vllm-openai:v{release}")
-    assert said("model-quantization", served) == ["warning"] * (GPUS[label][1] < least[release == "0.36.0"])
+    assert outcomes_for("model-quantization", served) == ["warning"] * (GPUS[label][1] < least[release == "0.36.0"])
 
 
 @pytest.mark.proves("model-nodes")
@@ -90,7 +90,6 @@ def test_denies_exactly_devices_that_do_not_divide_by_the_nodes(tensor, pipeline
         ("model-length", vllm(QWEN, "--max-model-len 64k --hf-overrides.rope_scaling.factor 4"), []),
         ("model-length", vllm(QWEN, '--max-model-len 64k --rope-scaling {"factor":4}'), []),
         ("model-length", vllm(QWEN, "--max-model-len 64k", envFrom=[{"secretRef": {"name": "a"}}]), ["warning"]),
-        ("model-length", vllm(QWEN, "--max-model-len 64k", env={"${SWITCH}": "1"}), ["warning"]),
         ("model-length", vllm(QWEN, "--max-model-len 64k", image="example.com/vllm-openai:1"), ["warning"]),
         ("model-length", vllm(QWEN, "--max-model-len auto"), []),
         ("model-length", vllm("google/gemma-2b", "--max-model-len 64k"), ["unchecked"]),
@@ -107,7 +106,7 @@ def test_denies_exactly_devices_that_do_not_divide_by_the_nodes(tensor, pipeline
     ],
 )
 def test_grades_and_lifts(rule, given, expected):
-    assert said(rule, given) == expected
+    assert outcomes_for(rule, given) == expected
 
 
 @pytest.mark.parametrize(
@@ -155,3 +154,13 @@ error[model-nodes] SGLang takes 8 devices (tensor 8 x pipeline 1), which 3 nodes
   see --tp: --tp-size
   help: run it on 1, 2, 4 or 8 nodes, or make the product a multiple of 3
 """)
+
+
+@pytest.mark.parametrize(
+    ("env", "severity"),
+    [([], "error"), ("${ENV}", "warning"), (["${MORE}"], "warning"), ([{"name": "${NAME}"}], "warning")],
+)
+def test_a_placeholder_in_env_may_allow_a_longer_context(env, severity):
+    manifest = vllm(QWEN, "--max-model-len 64k")
+    manifest["spec"]["containers"][0]["env"] = env
+    assert outcomes_for("model-length", manifest) == [severity]

@@ -28,7 +28,7 @@ from tests.support.servers import (
     MODELS,
     VLLM,
     gib_needed,
-    said,
+    outcomes_for,
     sglang,
     shares_heads,
     tgi,
@@ -53,17 +53,19 @@ def test_denies_exactly_what_exceeds_the_budget(model, label, tensor, others, le
     length, gpus = min(length, MODELS[model].positions), tensor * others[0] * others[1]
     budget = Fraction(fraction) * GPUS[label][0]
     too_much = gib_needed(model, tensor, *others, length) > budget
-    assert said(RULE, vllm(model, flags(tensor, length, fraction, *others), label, gpus)) == ["error"] * too_much
+    assert (
+        outcomes_for(RULE, vllm(model, flags(tensor, length, fraction, *others), label, gpus)) == ["error"] * too_much
+    )
     too_much = gib_needed(model, tensor, others[0]) > budget
     written = f"--tp {tensor} --pp {others[0]} --dp {others[1]} --context-length {length} --mem-frac {fraction}"
-    assert said(RULE, sglang(model, written, label, gpus)) == ["error"] * too_much
+    assert outcomes_for(RULE, sglang(model, written, label, gpus)) == ["error"] * too_much
 
 
 @given(models, st.lists(labels, min_size=2, max_size=2), st.lists(sizes, min_size=2, max_size=2), lengths, fractions)
 def test_more_memory_or_more_devices_bring_no_error(model, two_labels, two_sizes, length, fraction):
     pairs = zip(sorted(two_labels, key=GPUS.get), sorted(two_sizes), strict=True)
     assume(all(shares_heads(model, size) for size in two_sizes))
-    less, more = (said(RULE, vllm(model, flags(size, length, fraction), label, size)) for label, size in pairs)
+    less, more = (outcomes_for(RULE, vllm(model, flags(size, length, fraction), label, size)) for label, size in pairs)
     assert len(more) <= len(less)
 
 
@@ -187,7 +189,7 @@ def product(name, model=LLAMA_70B, tensor=2):
     ],
 )
 def test_grades_and_lifts(given, expected):
-    assert said(RULE, given) == expected
+    assert outcomes_for(RULE, given) == expected
 
 
 @pytest.mark.parametrize(("tensor", "problems"), [("2", 1), ("8", 0)])
