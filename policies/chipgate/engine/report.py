@@ -24,6 +24,7 @@ from chipgate.subjects.subject import Subject
 from chipgate.subjects.workload import Workload
 
 SCHEMA_VERSION = 1
+_LONGEST_TEXT = 2000  # several times any of ours, unless it quotes a value that is far too long
 _NAME_KEYS = ("name", "groupName", "id", "address", "key")
 
 
@@ -71,10 +72,14 @@ class _Outcome:
                 text = re.sub(rf"(?<![\w-]){re.escape(secret)}(?![\w-])", "(sensitive)", text)
         return text
 
+    def _shown(self, text: str) -> str:
+        text, kept = self._redacted(text), _LONGEST_TEXT // 5
+        return f"{text[:kept]}...{text[-kept:]}" if len(text) > _LONGEST_TEXT else text
+
     def _locate(self, at: Cursor, label: str | None = None, span: Span | None = None, message: str = "") -> Location:
         document, route = at.document, at.route
         source = None if type(at.data) is str and at.data in self._secrets else document.source
-        label = label and self._redacted(label)
+        label = label and self._shown(label)
         return Location(
             document.path, span or document.locate(route), document.field(route), label, source, message, span is None
         )
@@ -121,11 +126,11 @@ class Finding(_Outcome):
     def __init__(self, rule: str, severity: Severity, problem: Problem, about: Subject) -> None:
         super().__init__(rule, about, problem.at, (label.at for label in problem.related))
         self.severity = severity
-        self.message = self._redacted(problem.message)
+        self.message = self._shown(problem.message)
         holder = self._at.document.original
         if self._shown_at is not self._at and holder.read_only:  # an object of the cluster, which has no lines
             self.message += f" (in {holder.field(self._at.route)})"
-        self.help = problem.help and self._redacted(problem.help)
+        self.help = problem.help and self._shown(problem.help)
         self.fix: Fix | None = problem.fix
         self._problem = problem
         self._traced_to: Cursor | None = None
@@ -219,7 +224,7 @@ class Finding(_Outcome):
             "field": self.field,
             "origin": self.origin,
             "related": [location.as_dict() for location in self.related],
-            "fix": {"title": self._redacted(self.fix.title), "safe": self.fix.safe} if self.fix else None,
+            "fix": {"title": self._shown(self.fix.title), "safe": self.fix.safe} if self.fix else None,
         }
 
 
@@ -228,7 +233,7 @@ class Unchecked(_Outcome):
 
     def __init__(self, rule: str, undecided: Undecided, about: Subject) -> None:
         super().__init__(rule, about, undecided.at)
-        self.reason = self._redacted(undecided.reason)
+        self.reason = self._shown(undecided.reason)
         self.flag = undecided.flag
         data = self._at.data
         # The whole value is a placeholder. Kubernetes itself fills in $(NAME).

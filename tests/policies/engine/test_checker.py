@@ -147,3 +147,11 @@ resource "kubernetes_pod" "serve" {
 }
 """
     assert fired(check_files({"main.tf": source})) == {("gpu-request", "warning"), ("gpu-parallelism", "error")}
+
+
+def test_a_far_too_long_value_is_quoted_only_by_its_ends():
+    selector = {GPU_ACCELERATOR: "start" + "-" * 100_000 + "end"}
+    (finding,) = check_objects(pod(pod_spec(selector, {GPU: 1}))).findings
+    assert len(finding.message) < 1000
+    assert "start--" in finding.message
+    assert "--end" in finding.message
