@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 import yaml
 
-from chipgate.catalog import TABLES, Catalog
+from chipgate.catalog import SHIPPED, TABLES
 from chipgate.catalog.clouds import INSTANCE_TYPES, Cloud
 from chipgate.catalog.devices import Device
 from chipgate.catalog.gke import GkeFeature
@@ -110,9 +110,9 @@ def _reduced(schema: dict[str, Any]) -> dict[str, Any]:
 
 
 def _accelerators() -> dict[str, Any]:
-    shipped = Catalog().accelerators
+    devices, shipped = SHIPPED.devices, SHIPPED.accelerators
     return {
-        "resources": [*shipped.resources, *shipped.resource_prefixes],
+        "resources": [*devices.resources, *devices.partition_prefixes],
         "labels": shipped.label_prefixes,
         "machineLabels": INSTANCE_TYPES,
         "machines": [shipped.machine_pattern],
@@ -122,7 +122,7 @@ def _accelerators() -> dict[str, Any]:
 def _tpu_prefixes() -> dict[str, Any]:
     """For each prefix of a slice's name: GKE's labels, and how many of the name's units make a chip."""
     prefixes: dict[str, Any] = {}
-    for label, generation in Catalog().tpus.labels.items():
+    for label, generation in SHIPPED.tpus.labels.items():
         for prefix in generation.facts.prefixes:
             entry = prefixes.setdefault(prefix, {"labels": [], "perChip": generation.facts.counted_per_chip})
             entry["labels"].append(label)

@@ -22,6 +22,7 @@ from chipgate.catalog.provisioners import Provider
 from chipgate.catalog.servers import ServerTable
 from chipgate.catalog.tpus import TpuTable
 from chipgate.documents.parse import load_trusted
+from chipgate.fields.plain import overlaid
 
 OnCloud = TypeVar("OnCloud", Provider, PoolService)
 TABLES = (
@@ -115,9 +116,9 @@ class Catalog:
         own = {"families": cloud.families, "cpu_series": cloud.cpu_series, "gpu_names": cloud.gpu_names}
         gpus = self._gpu_data
         if cloud.default:
-            data = _overlaid(own, gpus)
+            data = overlaid(own, gpus)
         else:
-            data = _overlaid(self._read(cloud.machines) if cloud.machines else {}, own) | {"models": gpus["models"]}
+            data = overlaid(self._read(cloud.machines) if cloud.machines else {}, own) | {"models": gpus["models"]}
         return GpuTable(data, cloud, self.devices, default)
 
     @cached_property
@@ -129,14 +130,7 @@ class Catalog:
             text = __spec__.loader.get_data(f"{__path__[0]}/data/{table}.yaml")  # type: ignore[union-attr]
         except FileNotFoundError:
             raise ValueError(f"chipgate ships no table {table}") from None
-        return _overlaid(load_trusted(text), self.additions.get(table, {}))
+        return overlaid(load_trusted(text), self.additions.get(table, {}))
 
 
 SHIPPED = Catalog()
-
-
-def _overlaid(shipped: Any, addition: Any) -> Any:
-    """Mappings merge key by key, so a site can add an entry or correct one field of it. All else is replaced."""
-    if not (isinstance(shipped, dict) and isinstance(addition, Mapping)):
-        return addition
-    return shipped | {key: _overlaid(shipped.get(key), value) for key, value in addition.items()}

@@ -12,8 +12,6 @@ from chipgate.catalog.devices import Device, DeviceTable
 class Accelerators:
     def __init__(self, devices: DeviceTable, clouds: CloudTable) -> None:
         entries: tuple[Cloud | Device, ...] = (*clouds.all, *devices.judged)
-        self.resources = devices.resources
-        self.resource_prefixes = devices.partition_prefixes
         # The field of `Hardware` that each label sets.
         self.fields: dict[str, str] = dict.fromkeys(INSTANCE_TYPES, "machine_type")
         for entry in entries:
@@ -24,7 +22,7 @@ class Accelerators:
         self.label_prefixes = _once(prefix for entry in entries for prefix in entry.selecting or entry.labels)
         self.machine_pattern = "|".join(cloud.machine_types for cloud in clouds.all if cloud.machine_types)
         self._machine = re.compile(self.machine_pattern, re.ASCII)
-        names = (*self.resources, *(prefix.rstrip("-") for prefix in self.resource_prefixes))
+        names = (*devices.resources, *(prefix.rstrip("-") for prefix in devices.partition_prefixes))
         # Text that shows a file to be about hardware that rules judge.
         self.words = _once((*names, *(word for entry in entries for word in entry.words or entry.labels)))
         # An object that gives a subject through these tables holds one of these, once it is in lower case.

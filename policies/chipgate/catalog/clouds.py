@@ -8,7 +8,7 @@ from typing import Any, Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from chipgate.catalog.entries import LabelField, Name, decoded
+from chipgate.catalog.entries import LabelField, Name, check_pattern, decoded
 from chipgate.values.nvidia_versions import DriverVersion
 
 INSTANCE_TYPES = ("node.kubernetes.io/instance-type", "beta.kubernetes.io/instance-type")
@@ -84,12 +84,8 @@ class Cloud(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
     def check_patterns(self) -> None:
         """For a site's cloud. Compiling those of every shipped one would slow each start."""
-        try:
-            re.compile(f"(?:{self.machine_types})")
-            re.compile(self.gpu_machine_types or "")
-            re.compile(self.cpu_machine_types or "")
-        except re.error as error:
-            raise ValueError(f"machine_types is no regular expression: {error}") from None
+        for pattern in (f"(?:{self.machine_types})", self.gpu_machine_types, self.cpu_machine_types):
+            check_pattern(pattern or "")
 
     def __hash__(self) -> int:
         return hash(self.name)

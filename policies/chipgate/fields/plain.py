@@ -18,3 +18,10 @@ def mapping_at(data: Any, *keys: str) -> dict[str, Any]:
 def list_at(data: Any, *keys: str) -> list[Any]:
     found = member(data, *keys)
     return found if isinstance(found, list) else []
+
+
+def overlaid(base: Any, layer: Any) -> Any:
+    """Mappings merge key by key at every depth. All else is replaced."""
+    if not (isinstance(base, dict) and isinstance(layer, dict)):
+        return layer
+    return base | {key: overlaid(base.get(key), value) for key, value in layer.items()}

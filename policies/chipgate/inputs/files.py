@@ -15,8 +15,8 @@ from chipgate.inputs.walk import leads_to_file
 
 
 class TooLargeError(OSError):
-    def __init__(self) -> None:
-        super().__init__(0, f"the file is larger than the limit of {MAX_FILE_BYTES >> 20} MB")
+    def __init__(self, most: int = MAX_FILE_BYTES) -> None:
+        super().__init__(0, f"the file is larger than the limit of {most >> 20} MB")
 
 
 class Files:
@@ -80,12 +80,12 @@ class Files:
         return self._listings[folder]
 
 
-def read_stream(descriptor: int) -> bytes:
+def read_stream(descriptor: int, most: int = MAX_FILE_BYTES) -> bytes:
     """All of a pipe, which has no size to check beforehand."""
     chunks, size = [], 0
     while chunk := os.read(descriptor, 1 << 20):
         chunks.append(chunk)
         size += len(chunk)
-        if size > MAX_FILE_BYTES:
-            raise TooLargeError
+        if size > most:
+            raise TooLargeError(most)
     return b"".join(chunks)

@@ -13,7 +13,7 @@ from chipgate.documents.yaml_data import load_each
 from chipgate.errors import ChipgateError
 from chipgate.fields.plain import mapping_at
 from chipgate.fields.source import Source
-from chipgate.inputs.files import Files, TooLargeError
+from chipgate.inputs.files import Files, TooLargeError, read_stream
 from chipgate.readers.kubernetes.nodes import read_node
 from chipgate.subjects.node_group import NodeGroup
 from chipgate.values.patterns import regex
@@ -34,7 +34,8 @@ class ClusterFiles(Files):
 
     def source(self, path: str) -> Source:
         if path not in self._sources:
-            source = Source(path, Source.decode(path, _read(path)).text)  # lets go of the bytes
+            with open(path, "rb") as file:  # a new Source lets go of the bytes
+                source = Source(path, Source.decode(path, read_stream(file.fileno(), MAX_NODE_LIST_BYTES)).text)
             size = len(source.text)
             if _LARGE < size <= source.text.count("nodeInfo") * _LARGEST_NODE:
                 self.nodes[path], others = _sift(source, self._catalog)
@@ -43,17 +44,6 @@ class ClusterFiles(Files):
                 raise TooLargeError
             self._sources[path] = source
         return self._sources[path]
-
-
-def _read(path: str) -> bytes:
-    """In pieces, because a pipe has no size to check beforehand."""
-    chunks, size = [], 0
-    with open(path, "rb") as file:
-        while chunk := file.read(1 << 20):
-            chunks.append(chunk)
-            if (size := size + len(chunk)) > MAX_NODE_LIST_BYTES:
-                raise OSError(0, f"the file is larger than the limit of {MAX_NODE_LIST_BYTES >> 20} MB; split it")
-    return b"".join(chunks)
 
 
 def _sift(source: Source, catalog: Catalog) -> tuple[list[NodeGroup], list[Any]]:

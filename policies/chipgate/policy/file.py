@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import reduce
 from itertools import filterfalse
 from pathlib import PurePath
 from typing import Any, Literal
 
 import msgspec
 
-from chipgate.catalog import TABLES, Catalog
+from chipgate.catalog import SHIPPED, TABLES, Catalog
 from chipgate.catalog.kinds import SiteKind
 from chipgate.errors import did_you_mean
 from chipgate.fields.document import Document, Route
+from chipgate.fields.plain import overlaid
 from chipgate.inputs.cluster import load_cluster
 from chipgate.inputs.objects import plain
 from chipgate.policy.layers import Layer, layers_of
@@ -156,11 +158,11 @@ class _Builder:
 
     def _catalog(self) -> Catalog:
         kinds = [kind for layer in self._layers for kind in _kinds(layer)]
-        catalog = Catalog({}, kinds) if kinds else Policy().catalog
+        catalog = Catalog({}, kinds) if kinds else SHIPPED
         additions: dict[str, Any] = {}
         # Built anew for each file, so that a fault is told of the file that brought it.
         for layer in (each for each in self._layers if each.file.catalog):
-            additions = _merged((additions, layer.file.catalog))
+            additions = overlaid(additions, layer.file.catalog)
             catalog = Catalog(additions, kinds)
             for table in additions:
                 with layer.at(("catalog", table)):
@@ -245,10 +247,4 @@ def _kinds(layer: Layer) -> Iterator[SiteKind]:
 
 
 def _merged(mappings: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
-    """Key by key at every depth, the last one winning."""
-    merged: dict[str, Any] = {}
-    for mapping in mappings:
-        for key, value in mapping.items():
-            both = isinstance(value, dict) and isinstance(merged.get(key), dict)
-            merged[key] = _merged((merged[key], value)) if both else value
-    return merged
+    return reduce(overlaid, mappings, {})

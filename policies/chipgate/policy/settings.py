@@ -10,7 +10,7 @@ from typing import Any, Literal, Protocol
 
 from msgspec import Struct, field
 
-from chipgate.catalog import Catalog
+from chipgate.catalog import SHIPPED, Catalog
 from chipgate.rules import builtin_rules
 from chipgate.rules.rule import Rule, Severity
 from chipgate.scheduling.facts import ClusterFacts
@@ -20,7 +20,6 @@ PathTest = Callable[[str], bool]
 Severities = Mapping[str, Severity | Literal["off"]]
 
 _MILDEST_FIRST: tuple[Mode, ...] = ("audit", "warn", "enforce")
-_SHIPPED_CATALOG = Catalog()
 
 
 class Scoped(Protocol):
@@ -150,7 +149,7 @@ class Policy(Struct, frozen=True, kw_only=True, eq=False):
     targets: tuple[Target, ...] = ()
     charts: tuple[Chart, ...] = ()
     excludes: PathTest | None = None
-    catalog: Catalog = _SHIPPED_CATALOG
+    catalog: Catalog = SHIPPED
     admission: Admission = Admission()
     help_url: str | None = None
 

@@ -89,9 +89,7 @@ def test_a_site_rule_and_a_kind_are_replaced_and_a_catalog_entry_is_corrected(lo
     assert [(rule.summary, rule.severity) for rule in policy.rules if rule.id == "site-a"] == [("ours.", "warning")]
     assert policy.severities == {}
     assert [kind.plural for kind in policy.catalog.kinds.values()] == ["ours"]
-    assert {"acme.example/gpu", "acme.example/chip"} & set(policy.catalog.accelerators.resources) == {
-        "acme.example/chip"
-    }
+    assert {"acme.example/gpu", "acme.example/chip"} & set(policy.catalog.devices.resources) == {"acme.example/chip"}
 
 
 def test_patterns_of_a_shared_file_apply_here_and_those_of_a_file_above_to_its_own_tree(load):
