@@ -59,6 +59,20 @@ def test_resources_are_wrong_only_if_merging_and_replacing_both_fail(check, own,
     assert errors(check(train_job(1, own), runtime(pod_spec(None, {GPU: 1}, {GPU: 1})))) == expected
 
 
+@pytest.mark.parametrize("resources", [{"limits": {GPU: "${GPUS}"}}, {"limits": "${LIMITS}"}, "${RESOURCES}"])
+def test_a_limit_that_may_equal_the_jobs_request_is_not_missing(check, resources):
+    spec = pod_spec()
+    spec["containers"][0]["resources"] = resources
+    assert errors(check(train_job(1, {"requests": {GPU: 1}}), runtime(spec))) == set()
+
+
+@pytest.mark.parametrize("resources", [{"requests": {GPU: "${GPUS}"}}, {"requests": "${REQUESTS}"}, "${RESOURCES}"])
+def test_a_placeholder_in_the_runtime_does_not_hide_the_jobs_own_limit(check, resources):
+    spec = pod_spec()
+    spec["containers"][0]["resources"] = resources
+    assert errors(check(train_job(1, {"limits": {GPU: 0.5}}), runtime(spec))) == {"gpu-request"}
+
+
 def test_a_namespaced_runtime_serves_only_its_namespace(check):
     job = train_job(3, runtimeRef={"name": "jax", "kind": "TrainingRuntime"})
     for namespace, expected in (("default", HOSTS), ("other", set())):

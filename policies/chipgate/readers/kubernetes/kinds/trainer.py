@@ -142,19 +142,18 @@ def _resources(base: Cursor, trainer: Cursor, owner: Owner) -> Cursor:
     }
 
     def agrees(name: str, amount: Cursor) -> bool:
-        return not owner.catalog.devices.of_resource(name) or named.get(name) == amount.quantity().value
+        if not owner.catalog.devices.of_resource(name):
+            return True
+        return name in named and amount.quantity().value in (named[name], None)
+
+    def kept(side: Cursor) -> Cursor:
+        if side.data is not None and type(side.data) is not dict:  # a placeholder
+            return side
+        amounts = {name: amount for name, amount in side.entries().items() if agrees(name, amount)}
+        return composed(side, amounts) if amounts else constant(base, None)
 
     if named:
-        kept = {
-            side: {k: v for k, v in base[side].entries().items() if agrees(k, v)} for side in ("requests", "limits")
-        }
-        base = changed(
-            base,
-            {
-                side: composed(base[side], amounts) if amounts else constant(base, None)
-                for side, amounts in kept.items()
-            },
-        )
+        base = composed(base, base.entries() | {key: kept(base[key]) for key in ("requests", "limits")})
     return overlaid([base, own])
 
 
