@@ -117,6 +117,11 @@ def test_a_default_class_that_may_apply_denies_nothing():
     assert check_objects(bare, cluster=ClusterFacts(unread=frozenset({"Namespace"}))).ok
 
 
+@pytest.mark.parametrize("labels", ["${LABELS}", {"${KEY}": "fast"}])
+def test_a_placeholder_for_a_namespaces_labels_may_name_a_default_class(labels):
+    assert check_objects([job(pod_spec(None, {TPU: 4})), obj("v1", "Namespace", {}, "default", labels=labels)]).ok
+
+
 def test_a_default_class_brings_its_toleration():
     cluster = [gpu_node(labels={COMPUTE_CLASS: "fast"}, taints=[taint(COMPUTE_CLASS, "fast")])]
     assert [fit(job(gpu_spec()), cluster + more) for more in ([], [namespace()])] == [["error"], []]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from chipgate.fields.cursor import ABSENT
+from chipgate.readers.kubernetes.containers import hides_keys
 from chipgate.readers.kubernetes.kind import Kind, Watch
 from chipgate.readers.kubernetes.owner import Owner
 from chipgate.readers.kubernetes.pods import texts
@@ -14,14 +15,16 @@ _DEFAULT_CLASS = "cloud.google.com/default-compute-class"
 
 
 def _namespace(owner: Owner) -> Iterator[Namespace]:
-    labels = texts(owner.at["metadata"]["labels"]) | {"kubernetes.io/metadata.name": owner.at.derived(owner.name)}
+    written = owner.at["metadata"]["labels"]
+    labels = texts(written) | {"kubernetes.io/metadata.name": owner.at.derived(owner.name)}
+    unseen = written.unknown() if hides_keys(written) else ABSENT
     yield Namespace(
         kind=owner.kind,
         name=owner.name,
         at=owner.at,
         provides=(Key("Namespace", owner.name),),
         labels=labels,
-        default_class=labels.get(f"{_DEFAULT_CLASS}-non-daemonset") or labels.get(_DEFAULT_CLASS, ABSENT),
+        default_class=labels.get(f"{_DEFAULT_CLASS}-non-daemonset") or labels.get(_DEFAULT_CLASS, unseen),
     )
 
 
