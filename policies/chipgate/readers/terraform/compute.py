@@ -17,7 +17,7 @@ def hardware_of(machine: Term) -> Hardware:
     """An instance or a `node_config`. The provider drops an accelerator whose count is 0."""
     machine_type = machines.short_name(machine["machine_type"])
     accelerator = machine["guest_accelerator"].block()
-    if accelerator["count"].data == 0:
+    if accelerator["count"].integer().value == 0:
         return Hardware(machine_type=machine_type)
     return machines.attached(machine_type, accelerator)
 

@@ -129,7 +129,10 @@ def _one(term: Term) -> Term:
 
 
 def _range(*terms: Term) -> range:
-    return range(*map(whole, terms))[: LONGEST + 1]
+    numbers = range(*map(whole, terms))
+    if len(terms) < 3 and numbers.stop < numbers.start:  # without a step, it counts towards its limit
+        numbers = range(numbers.start, numbers.stop, -1)
+    return numbers[: LONGEST + 1]
 
 
 def _replace(whole_text: Term, old: Term, new: Term) -> str:

@@ -192,8 +192,9 @@ def test_a_count_that_the_provider_computes_is_absent(written, state):
     assert read(pool, configuration=configuration(**written))["pool"].size.nodes.state == state
 
 
-def test_only_instances_with_accelerators_are_pools():
-    none = [{"type": "nvidia-tesla-t4", "count": 0}]
+@pytest.mark.parametrize("zero", [0, "0"])
+def test_only_instances_with_accelerators_are_pools(zero):
+    none = [{"type": "nvidia-tesla-t4", "count": zero}]
     subjects = read(
         resource("google_compute_instance", "cpu", machine_type="n1-standard-4", guest_accelerator=none),
         resource(
