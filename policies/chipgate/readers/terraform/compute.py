@@ -13,10 +13,10 @@ from chipgate.subjects.pool import Pool
 from chipgate.subjects.subject import COMPUTE_ENGINE, Subject
 
 
-def hardware_of(machine: Term) -> Hardware:
+def hardware_of(machine: Term, accelerator: Term | None = None) -> Hardware:
     """An instance or a `node_config`. The provider drops an accelerator whose count is 0."""
     machine_type = machines.short_name(machine["machine_type"])
-    accelerator = machine["guest_accelerator"].block()
+    accelerator = accelerator or machine["guest_accelerator"].block()
     if accelerator["count"].integer().value == 0:
         return Hardware(machine_type=machine_type)
     return machines.attached(machine_type, accelerator)
@@ -59,9 +59,7 @@ def read_workstations(config: Resource, plan: Resources, catalog: Catalog) -> It
 
 def _machines(resource: Resource, machine: Term, gpus: Term, catalog: Catalog) -> Iterator[Subject]:
     """Where only a machine type and its GPUs are written."""
-    hardware = hardware_of(
-        Term({"machine_type": machine["machine_type"], "guest_accelerator": gpus}, "derived", machine.at)
-    )
+    hardware = hardware_of(machine, gpus)
     if machines.may_be_accelerated(hardware, catalog):
         name = resource.name_of(resource.values)
         yield Pool(

@@ -29,9 +29,10 @@ def read_node_group(group: Resource, plan: Resources, catalog: Catalog) -> Itera
     name = values["node_group_name"].text().value
     script = _decoded(template["user_data"].text().value or "")
     written = machines.nodes(values["labels"], values["taint"], None)
+    capacity = plan.as_configured(values["capacity_type"], group)
     own = {
         "eks.amazonaws.com/nodegroup": name,
-        "eks.amazonaws.com/capacityType": _capacity_type(plan.as_configured(values["capacity_type"], group)),
+        "eks.amazonaws.com/capacityType": "ON_DEMAND" if capacity.absent else capacity.text().value,
     }
     yield Pool(
         kind=NODE_GROUP,
@@ -59,10 +60,10 @@ def _template(group: Resource, plan: Resources) -> Term:
     block = group.values["launch_template"].block()
     if not block.known:
         return block
-    keys = ("id", "name")
-    named = (plan.target(TEMPLATE, block[key], group, "launch_template", key) for key in keys if block[key].known)
-    template = next(filter(None, named), None)
-    if not any(block[key].known for key in keys):
+    if keys := [key for key in ("id", "name") if block[key].known]:
+        named = (plan.target(TEMPLATE, block[key], group, "launch_template", key) for key in keys)
+        template = next(filter(None, named), None)
+    else:
         key = "name" if plan.as_configured(block["id"], group).absent else "id"
         template = plan.target(TEMPLATE, block[key], group, "launch_template", key)
         template = template or plan.beside(TEMPLATE, group, "launch_template", key)
@@ -99,10 +100,6 @@ def _fabric(interfaces: Term) -> Fabric:
         return Fabric(attached=interfaces.at.unknown())
     count = sum(kind.value in _EFA_TYPES for kind in kinds)
     return Fabric(attached=interfaces.at.derived(count > 0), interfaces=interfaces.at.derived(count))
-
-
-def _capacity_type(written: Term) -> str | None:
-    return "ON_DEMAND" if written.absent else written.text().value
 
 
 def _decoded(user_data: str) -> str:

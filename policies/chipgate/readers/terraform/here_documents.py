@@ -18,6 +18,7 @@ from chipgate.subjects.subject import InputFault, Subject
 
 _INDENTED_MARKER = re.compile(r"(?m)^( ++)---(?=\s*$)")
 _PROVISIONING = re.compile(r"karpenter|\bNodeClass\b", re.IGNORECASE)
+_CLUSTER_FACTS = (Provisioner, NodeClass, CapacityOverlay)
 
 
 def holds_any(block: Block, context: ReadContext) -> bool:
@@ -38,9 +39,7 @@ def read(block: Block, context: ReadContext) -> Iterator[Subject]:
                 subjects = [subject for document in documents for subject in read_document(document, context)]
                 judged.append(any(not isinstance(subject, InputFault) for subject in subjects))
                 if context.of_cluster:
-                    yield from (
-                        each for each in subjects if isinstance(each, Provisioner | NodeClass | CapacityOverlay)
-                    )
+                    yield from (each for each in subjects if isinstance(each, _CLUSTER_FACTS))
                 else:
                     yield from (replace(subject, provides=()) for subject in subjects)
         attribute.holds_manifests |= bool(judged) and all(judged)

@@ -86,7 +86,7 @@ def _is_one_of(block: Block, types: Collection[str]) -> bool:
     return block.type == "resource" and len(block.labels) == 2 and block.labels[0] in types
 
 
-def expression_in(attribute: Attribute) -> Expression | None:
+def _expression_in(attribute: Attribute) -> Expression | None:
     """None, and a fault in its document, where it is past a limit."""
     attribute.used = True
     try:
@@ -101,7 +101,7 @@ def expression_in(attribute: Attribute) -> Expression | None:
 
 def constant(attribute: Attribute, budget: Budget) -> Term:
     """The value of an attribute that can refer to nothing."""
-    if (expression := expression_in(attribute)) is None:
+    if (expression := _expression_in(attribute)) is None:
         return Term.unknown_at(attribute.at)
     return Evaluator(lambda _, at: Term.unknown_at(at), budget).value(expression, {})
 
@@ -171,7 +171,7 @@ class _Instance:
         content = next((each for each in block.blocks if each.type == "content"), None)
         if content is None or "for_each" not in block.attributes:
             raise InvalidError
-        iterator = expression_in(block.attributes["iterator"]) if "iterator" in block.attributes else None
+        iterator = _expression_in(block.attributes["iterator"]) if "iterator" in block.attributes else None
         name = str(iterator.value) if iterator else nested_name(block)
         pairs = values.pairs(self._attribute(block.attributes["for_each"], names, place))
         self._budget.spend(len(pairs))
@@ -189,7 +189,7 @@ class _Instance:
         return Term.absent_at(term.at) if data == "" else term
 
     def _attribute(self, attribute: Attribute, names: Names, place: Cursor | None = None) -> Term:
-        if (expression := expression_in(attribute)) is None:
+        if (expression := _expression_in(attribute)) is None:
             return Term.unknown_at(attribute.at)
         place = place or self._place
         evaluator = Evaluator(self._lookup, self._budget, place, "defaulted" if place else "written")
@@ -198,11 +198,10 @@ class _Instance:
     def _copies(self, block: Block) -> list[_Copy]:
         if block not in self._copies_of:
             at = self._place or block.at
-            unknown = Term.unknown_at(at)
-            anyone = {"each": namespace(lambda _, use: Term.unknown_at(use), at), "count": unknown}
-            self._copies_of[block] = [_Copy(None, anyone, "maybe")]
+            unknown = {"each": namespace(lambda _, use: Term.unknown_at(use), at), "count": Term.unknown_at(at)}
+            self._copies_of[block] = [_Copy(None, unknown, "maybe")]
             try:
-                self._copies_of[block] = self._counted(block) or [_Copy(None, anyone, "no")]
+                self._copies_of[block] = self._counted(block) or [_Copy(None, unknown, "no")]
             except (UnknownError, InvalidError):
                 self._expansion.count(1)
         return self._copies_of[block]
@@ -212,8 +211,7 @@ class _Instance:
             count = self._attribute(block.attributes["count"], {})
             self._expansion.count(max(1, number := values.whole(count)))
             at = self._place or block.at
-            indexes = (Term(index, "derived", at) for index in range(number))
-            return [_Copy(index.data, {"count": Term({"index": index}, "derived", at)}) for index in indexes]
+            return [_Copy(n, {"count": Term({"index": Term(n, "derived", at)}, "derived", at)}) for n in range(number)]
         if "for_each" in block.attributes:
             pairs = values.pairs(self._attribute(block.attributes["for_each"], {}))
             self._expansion.count(max(1, len(pairs)))
@@ -286,7 +284,7 @@ class _Instance:
                 return Term.unknown_at(variable.at)
             self._expansion.took_default |= is_root
             term = self._attribute(default, {})
-        if "type" not in attributes or (kind := expression_in(attributes["type"])) is None:
+        if "type" not in attributes or (kind := _expression_in(attributes["type"])) is None:
             return term
         return conformed(term, kind, partial(Evaluator(self._lookup, self._budget).value, names={}), self._budget)
 

@@ -53,7 +53,7 @@ class Resources(ABC):
         return attribute
 
     def manages(self, resource_type: str, name: str | None) -> bool:
-        return name is not None and (resource_type, name) in self._by_name
+        return (resource_type, name) in self._by_name
 
     def target(self, resource_type: str, field: Term, source: Resource, *route: str) -> Resource | None:
         """The one resource of a type that `field` names. `route` leads to the field in the source's configuration."""
@@ -74,9 +74,8 @@ class Resources(ABC):
         """Those that an unknown name may come from."""
 
     def _index(self, resource: Resource) -> None:
-        self._by_name[resource.type, resource.values["name"].text().value].append(resource)
-        if (identifier := resource.values["id"].text().value) not in (None, resource.values["name"].text().value):
-            self._by_name[resource.type, identifier].append(resource)
+        for name in {resource.values[key].text().value for key in ("name", "id")} - {None}:
+            self._by_name[resource.type, name].append(resource)
         self._by_module[resource.type, resource.module].append(resource)
         self._by_address[resource.address].append(resource)
         if resource.address.endswith("]"):

@@ -63,7 +63,7 @@ class SourceReader:
     """For one run. `load` gives the module in a folder."""
 
     def __init__(self, context: ReadContext, load: Callable[[str], Module | None]) -> None:
-        self._context, self._catalog = context, context.catalog
+        self._context = context
         self._load = load
         self._of_cluster = context.of_cluster
         self.expanded: set[Module] = set()
@@ -121,12 +121,13 @@ class SourceReader:
         subjects: list[Subject] = []
         complete = not assumed.expansion.unseen_modules
         for declared in assumed.declared:
-            twin = twins.of(declared)
+            twin, place = twins.of(declared), declared.resource.values.at
             complete = complete and twin is not None and twin.exists != "maybe"
             if declared.exists == "no":
-                self._note_switched_off(declared, assumed, documents)
+                for subject in filter(self._is_accelerated, self._read(declared, assumed, documents)):
+                    self._switched_off[place.document, place.route] = subject
                 continue
-            self._created.add((declared.resource.values.at.document, declared.resource.values.at.route))
+            self._created.add((place.document, place.route))
             reason = ASSUMED if declared.exists == "yes" else UNCOUNTED
             sure = self._read(twin, firm, documents) if twin and reason == ASSUMED else []
             for subject, without in _paired(self._read(declared, assumed, documents), sure):
@@ -173,12 +174,7 @@ class SourceReader:
         ]
 
     def _is_accelerated(self, subject: Subject) -> bool:
-        return any(mentions_accelerators(str(value.value), self._catalog) for value in subject.hardware_values)
-
-    def _note_switched_off(self, declared: Declared, configured: _Configured, documents: Sequence[Document]) -> None:
-        for subject in self._read(declared, configured, documents):
-            if self._is_accelerated(subject):
-                self._switched_off[declared.resource.values.at.document, declared.resource.values.at.route] = subject
+        return any(mentions_accelerators(str(value.value), self._context.catalog) for value in subject.hardware_values)
 
 
 class _Twins:
@@ -239,9 +235,9 @@ def _as_fact(subject: Subject, *, complete: bool) -> Subject:
     """Pools that rest on a default, or that may have others beside them, cannot be the reason for a denial."""
     if not isinstance(subject, Pool):
         return next((each for assumption in subject.assumptions for each in assumption.without), subject)
-    return (
-        replace(subject, nodes=replace(subject.nodes, among_others=True)) if subject.nodes and not complete else subject
-    )
+    if complete or not subject.nodes:
+        return subject
+    return replace(subject, nodes=replace(subject.nodes, among_others=True))
 
 
 def _supply(files: Sequence[Document]) -> Supply:
