@@ -32,9 +32,7 @@ _PLACEHOLDER = re.compile(
 )
 
 
-class Call(Struct, frozen=True):
-    """The circumstances of one command."""
-
+class Circumstances(Struct, frozen=True):
     optional: bool  # a condition or a call of a function must lead to it
     settings: ChainMap[str, Text | None]  # what the script sets, in front of it or anywhere; None where not certain
 
@@ -46,26 +44,25 @@ class Script:
         self, text: Text, budget: Budget | None = None, depth: int = 0, given: Mapping[str, Text] | None = None
     ) -> None:
         self.commands: list[list[Text]] = []
-        self.calls: list[Call] = []  # one for each command
+        self.calls: list[Circumstances] = []  # one for each command
         self._settings: dict[str, Text | None] = {}
         self._optional = False
         self._text = _prepared(text)
         self._budget = budget or Budget()
         self._depth = depth
-        self._outline = Outline(self._text.value)
-        self._variables = ShellVariables(self._text.value, self._outline.steps, self._budget)
+        outline = self._outline = Outline(self._text.value)
+        self._variables = ShellVariables(self._text.value, outline.steps, self._budget)
         for name, value in (given or {}).items():
             self._variables.assign(Assignment(name, None, array=False, appends=False), [value])
         self.held = self._variables.held
-        outline = self._outline
         self.manifests = Manifests(self._text, outline.substitution_ends, outline.function_names, self._variables)
         self._exports_all = False  # under `set -a`
         self._function = Step("function")  # the last one to have been entered
         self.too_deep = outline.too_deep
-        self._passed_over = list(self._outline.passed_over)
+        self._passed_over = list(outline.passed_over)
         self._last_read = range(0)
         self._finished = False
-        for step in self._outline.steps:
+        for step in outline.steps:
             self._follow(step)
             if self._finished:
                 break
@@ -145,13 +142,12 @@ class Script:
             words = [*words, words[0].hidden(UNKNOWN_WORDS)]
         self.commands.append(words)
         settings = ChainMap(in_front, self._settings)
-        self.calls.append(Call(self._optional, settings))
+        self.calls.append(Circumstances(self._optional, settings))
         if (script := nested_script(words)) and self._depth < _DEEPEST_NESTING and self._budget.affords([script]):
             nested = Script(script, self._budget, self._depth + 1)
             self.commands += nested.commands
-            self.calls += [
-                Call(self._optional or call.optional, ChainMap(call.settings, settings)) for call in nested.calls
-            ]
+            for call in nested.calls:
+                self.calls.append(Circumstances(self._optional or call.optional, ChainMap(call.settings, settings)))
             self.held += nested.held
             self.manifests.scripts += nested.manifests.scripts
             self.too_deep |= nested.too_deep

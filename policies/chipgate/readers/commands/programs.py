@@ -8,14 +8,16 @@ from chipgate.catalog import Catalog
 from chipgate.catalog.launchers import VISIBLE
 from chipgate.documents.shell.argv import ANOTHER_BRANCH
 from chipgate.documents.shell.document import Group, ScriptDocument
-from chipgate.documents.shell.script import Call
+from chipgate.documents.shell.script import Circumstances
 from chipgate.fields.cursor import Cursor, Value
 from chipgate.subjects.program import Program
 from chipgate.subjects.subject import OWN_MACHINES
 from chipgate.subjects.workload import Container
 
 
-def read(at: Cursor, groups: list[Group], call: Call, document: ScriptDocument, catalog: Catalog) -> Iterator[Program]:
+def read(
+    at: Cursor, groups: list[Group], call: Circumstances, document: ScriptDocument, catalog: Catalog
+) -> Iterator[Program]:
     texts = [text for group in groups for text in (group.name, *(word.value for word in group.words))]
     server = catalog.servers.started_by(texts)
     if (name := server.entry.title if server else _launcher(texts, call, catalog)) is None:
@@ -33,7 +35,7 @@ def read(at: Cursor, groups: list[Group], call: Call, document: ScriptDocument, 
     )
 
 
-def _launcher(texts: list[str], call: Call, catalog: Catalog) -> str | None:
+def _launcher(texts: list[str], call: Circumstances, catalog: Catalog) -> str | None:
     """A script names no hardware, so there is something to judge only where it lists the GPUs or keeps nodes out."""
     if (start := catalog.launchers.started_by(texts)) is None:
         return None
@@ -47,7 +49,7 @@ def _launcher(texts: list[str], call: Call, catalog: Catalog) -> str | None:
 class Settings(Mapping[str, Value[str]]):
     """The variables that the script sets for a command. Its commands share them, so none is copied."""
 
-    def __init__(self, call: Call, at: Cursor, document: ScriptDocument) -> None:
+    def __init__(self, call: Circumstances, at: Cursor, document: ScriptDocument) -> None:
         self._settings, self._at, self._document = call.settings, at, document
 
     def __getitem__(self, name: str) -> Value[str]:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from chipgate.fields.cursor import ABSENT, Cursor, Value
 from chipgate.readers.context import ReadContext
-from chipgate.readers.dstack.hardware import Demand, alternatives, read_demand, read_placement
+from chipgate.readers.dstack.hardware import Demand, alternatives, read_demand, read_destinations
 from chipgate.readers.launching import MAX_ALTERNATIVES, bounded, environment, node_layout, shown_name, verbatim
 from chipgate.subjects.pool import Pool
 from chipgate.subjects.subject import Key, Reference, Subject, Traits
@@ -42,22 +42,21 @@ def _fleet(root: Cursor, context: ReadContext) -> Pool:
     gpus = context.catalog.gpus
     name = shown_name(root["name"])
     demand = read_demand(root["resources"], gpus)
-    offered = alternatives(demand, read_placement(root, gpus), gpus, fleet=True, linked=True)
-    provides = (Key(_FLEET, name),) if name else ()
+    offered = alternatives(demand, read_destinations(root, gpus), gpus, fleet=True, linked=True)
     return Pool(
         kind="dstack fleet",
         name=name,
         at=root,
         platform="dstack",
         traits=_TRAITS,
-        provides=provides,
+        provides=(Key(_FLEET, name),) if name else (),
         **bounded(offered),
     )
 
 
 def _run(root: Cursor, context: ReadContext) -> Iterator[Workload]:
     gpus = context.catalog.gpus
-    placement = read_placement(root, gpus)
+    destinations = read_destinations(root, gpus)
     fleets = _fleet_references(root["fleets"])
     env = _environment(root["env"])
     # A list under `replicas` is the older spelling of a service's groups.
@@ -66,7 +65,7 @@ def _run(root: Cursor, context: ReadContext) -> Iterator[Workload]:
         if not (fleets or root["instance_types"].present or group["resources"]["gpu"].present):
             continue
         demand = read_demand(group["resources"], gpus)
-        offered = alternatives(demand, placement, gpus, fleet=False, linked=bool(fleets))
+        offered = alternatives(demand, destinations, gpus, fleet=False, linked=bool(fleets))
         name = (shown_name(group["name"]) or str(group.key)) if groups else ""
         tpu = any(hardware.names_tpu for hardware in offered)
         yield Workload(

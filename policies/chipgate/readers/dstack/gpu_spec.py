@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from msgspec import Struct
 
 from chipgate.fields.cursor import ABSENT, Cursor, Value
-from chipgate.fields.placeholders import has_placeholder, is_stand_in
+from chipgate.fields.placeholders import is_stand_in
 from chipgate.readers.launching import is_name_stand_in
 
 T = TypeVar("T")
@@ -47,7 +47,7 @@ def read_gpu_spec(cursor: Cursor) -> GpuSpec:
     if type(cursor.data) is dict:
         return _of_mapping(cursor)
     if not cursor.present:
-        return GpuSpec(count=cursor.integer().map(_exactly))
+        return GpuSpec(count=cursor.integer().map(lambda count: Range(count, count)))
     return _parsed(cursor, lambda data: _of_tokens(data, cursor)).value or GpuSpec(count=cursor.unknown())
 
 
@@ -141,15 +141,11 @@ def _names(token: str) -> list[str]:
 
 
 def _name(name: str) -> str | None:
-    return None if has_placeholder(name) or is_name_stand_in(name) else name.removeprefix("tpu-")
+    return None if is_name_stand_in(name) else name.removeprefix("tpu-")
 
 
 def _one_or_more(cursor: Cursor) -> Value[Range]:
     return Value(Range(1, None), "defaulted", cursor)
-
-
-def _exactly(count: int) -> Range:
-    return Range(count, count)
 
 
 def _counts(data: Any) -> Range:

@@ -58,7 +58,7 @@ def _minimum(counts: Range) -> int:
     return int(counts.low or 0)
 
 
-def read_placement(root: Cursor, gpus: GpuTable) -> Destinations:
+def read_destinations(root: Cursor, gpus: GpuTable) -> Destinations:
     backends = {backend.name().value for backend in root["backends"].elements()}
     only_google = backends == {"gcp"}
     may_be_google = not backends or "gcp" in backends or None in backends
@@ -77,14 +77,12 @@ def read_placement(root: Cursor, gpus: GpuTable) -> Destinations:
     )
 
 
-def alternatives(
-    demand: Demand, placement: Destinations, gpus: GpuTable, *, fleet: bool, linked: bool
-) -> list[Hardware]:
+def alternatives(demand: Demand, where: Destinations, gpus: GpuTable, *, fleet: bool, linked: bool) -> list[Hardware]:
     """`linked` says that another object's hardware will be merged in, which may settle a name with two meanings."""
     spec = demand.spec
     exact = demand.gpus if fleet and demand.gpus.value and not demand.at_least else ABSENT
 
-    def offer(machine_type: Value[str], name: Value[str], *, google: bool = placement.only_google) -> Hardware:
+    def offer(machine_type: Value[str], name: Value[str], *, google: bool = where.only_google) -> Hardware:
         if name.value and _TPU_NAME.fullmatch(name.value):
             return Hardware(tpu_type=name.map(str.lower))
         if not _is_judged(name, spec, gpus):
@@ -100,14 +98,14 @@ def alternatives(
         return with_gpu(hardware, name, gpus, "dstack", on_google=on_google, may_choose=not linked)
 
     names = spec.names or (ABSENT,)
-    if len(names) * len(placement.machine_types) > _MOST_PAIRS:
-        return [Hardware(machine_type=machine_type) for machine_type in placement.machine_types]
+    if len(names) * len(where.machine_types) > _MOST_PAIRS:
+        return [Hardware(machine_type=machine_type) for machine_type in where.machine_types]
     found: list[Hardware] = []
-    for machine_type in placement.machine_types:
+    for machine_type in where.machine_types:
         offers = [offer(machine_type, name) for name in names]
         found += _possible(offers, gpus) if machine_type.value else offers
     # Where a run names its fleets, those say where it goes.
-    if placement.any_google_machine and not placement.only_google and demand.gpus.value == 1 and (fleet or not linked):
+    if where.any_google_machine and not where.only_google and demand.gpus.value == 1 and (fleet or not linked):
         on_google = (offer(ABSENT, name, google=True) for name in names)
         found += [hardware for hardware in on_google if _may_be_a_fraction(hardware, gpus)]
     return found
