@@ -43,7 +43,6 @@ def read(root: Cursor, context: ReadContext) -> Iterator[Subject]:
 
 def _instance(body: _Object) -> Instance:
     request = _request(body)
-    nvlink = tuple(map(_nvlink_interface, body.objects("nvLinkInterfaces")))
     return Instance(
         kind="Instance",
         name=body["namePrefix" if request == "batch" else "name"].text().value or "",
@@ -53,8 +52,8 @@ def _instance(body: _Object) -> Instance:
         request=request,
         machines=_reference(_MACHINES, body["instanceTypeId"]) or _reference(_MACHINES, body["machineId"]),
         vpc=_reference(_VPC, body["vpcId"]),
-        nvlink=nvlink,
-        nvlink_listed=_length(body["nvLinkInterfaces"], len(nvlink)),
+        nvlink=tuple(map(_nvlink_interface, body.objects("nvLinkInterfaces"))),
+        nvlink_listed=_length(body["nvLinkInterfaces"]),
         infiniband=tuple(map(_infiniband_interface, body.objects("infinibandInterfaces"))),
         infiniband_at=body["infinibandInterfaces"],
     )
@@ -66,10 +65,10 @@ def _request(body: _Object) -> Literal["create", "batch", "update"]:
     return "create" if body.has("vpcId", "instanceTypeId", "machineId") else "update"
 
 
-def _length(items: Cursor, length: int) -> Value[int]:
+def _length(items: Cursor) -> Value[int]:
     if items.opaque or any(type(item.data) is not dict for item in items.elements()):
         return items.unknown()
-    return items.derived(length) if items.present else Value(None, "absent", items)
+    return items.derived(len(items.data)) if items.present else Value(None, "absent", items)
 
 
 def _nvlink_interface(item: _Object) -> NvlinkInterface:

@@ -8,6 +8,7 @@ from math import ceil
 
 from chipgate.documents.embedded import documents_in
 from chipgate.fields.cursor import Cursor, Value
+from chipgate.fields.plain import list_at
 from chipgate.subjects.workload import Actor
 from chipgate.values.quantity import Quantity, parse_quantity
 
@@ -34,11 +35,7 @@ def actors(config: Cursor, groups: Sequence[Cursor]) -> Iterator[Actor]:
 
 
 def _listed(at: Cursor, key: str) -> Sequence[Cursor]:
-    return [each for each in at[key].elements() if type(each.data) is dict] if _holds(at, key, list) else ()
-
-
-def _holds(at: Cursor, key: str, kind: type) -> bool:
-    return type(at.data) is dict and type(at.data.get(key)) is kind
+    return [each for each in at[key].elements() if type(each.data) is dict] if list_at(at.data, key) else ()
 
 
 def _most(groups: Sequence[Cursor], resource: str) -> Value[Quantity] | None:
@@ -60,8 +57,7 @@ def _offered(group: Cursor, resource: str) -> Value[Quantity]:
     resources = containers[0]["resources"]
     limits = resources["limits"]
     if resource == "cpu":  # with neither, Ray counts those of the node
-        cpus = _amount(limits["cpu"])
-        return cpus.map(lambda amount: ceil(amount) or None)
+        return _amount(limits["cpu"]).map(lambda amount: ceil(amount) or None)
     if resources["claims"].present or resources.opaque or limits.opaque:
         return group.unknown()
     devices = [_amount(amount) for name, amount in limits.entries().items() if "gpu" in name or "/mig-" in name]

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from chipgate.catalog import Catalog
 from chipgate.documents.embedded import documents_in
 from chipgate.fields.cursor import UNKNOWN, Cursor, Value
+from chipgate.fields.plain import list_at, mapping_at
 from chipgate.readers.context import ReadContext
 from chipgate.readers.launching import environment
 from chipgate.readers.server_flags import server_flags
@@ -29,9 +30,7 @@ def is_config(data: dict[str, Any]) -> bool:
     """One LLM config, or applications of which some have one."""
     if type(data.get(KEY)) is dict:
         return True
-    applications = data.get("applications")
-    arguments = (each.get("args") for each in applications if type(each) is dict) if type(applications) is list else ()
-    return any(type(each) is dict and not each.keys().isdisjoint(_CONFIG_KEYS) for each in arguments)
+    return any(key in mapping_at(each, "args") for each in list_at(data, "applications") for key in _CONFIG_KEYS)
 
 
 def read(top: Cursor, context: ReadContext) -> Iterator[Subject]:

@@ -179,13 +179,11 @@ def _accelerator(text: str, at: Cursor) -> _Accelerator:
         vendor, amount, unit, count = by_memory.groups()
         memory = Value(int(amount) * _GB_PER_UNIT[unit.lower()], "written", at)
         return _Accelerator(ABSENT, _count(count, at), memory, (vendor or "nvidia").lower() != "nvidia")
-    if has_placeholder(text.partition(":")[0]):
-        return _Accelerator(at.unknown(), at.unknown())
     name, colon, count = text.partition(":")
-    accelerator = _Accelerator(Value(name.strip(), "written", at), _count(count if colon else None, at))
-    if is_name_stand_in(name):
-        return _Accelerator(at.unknown(), accelerator.count if colon else at.unknown())
-    return accelerator
+    if has_placeholder(name) or (is_name_stand_in(name) and not colon):
+        return _Accelerator(at.unknown(), at.unknown())
+    model = at.unknown() if is_name_stand_in(name) else Value(name.strip(), "written", at)
+    return _Accelerator(model, _count(count if colon else None, at))
 
 
 def _count(text: str | None, at: Cursor) -> Value[float]:

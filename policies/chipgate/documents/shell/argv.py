@@ -117,9 +117,9 @@ class CommandLine:
         given = {name: value for name, value in given.items() if "$" not in value.value}
         script = Script(text, Budget(_MOST_FROM_VARIABLES), given=given)
         templated = _TEMPLATE_BRANCH.search(text.value) is not None
-        script_at = self._written[min(self._piece(text.offsets[0]), self._own - 1)][1] if text.value else None
+        script_at = self._written[min(self._piece(text.offsets[0]), self._own - 1) if text.value else 0][1]
         for words, call in zip(script.commands, script.calls, strict=True):
-            first = self.word(words[0], script_at or self._written[0][1])
+            first = self.word(words[0], script_at)
             own = (first, *(self.word(word, first.at) for word in words[1:]))
             why = doubt or (ANOTHER_BRANCH if call.optional or templated else None)
             yield Command(own, why, True, self, {**outer, **call.settings} if outer else call.settings)

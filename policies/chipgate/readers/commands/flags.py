@@ -50,9 +50,8 @@ class Flags:
         self._syntax = syntax
         self._values: dict[str, list[tuple[Cursor, Text | None]]] = {}
         self._heads: dict[str, Cursor] = {}
-        self._spare: list[Text] = []
         program, *groups = call.groups
-        self._spare += program.words
+        self._spare = list(program.words)  # those that belong to no flag
         for group in groups:
             self._take(group)
         named = len(self._spare) > 1 and self._spare[-2].value in syntax.named_after

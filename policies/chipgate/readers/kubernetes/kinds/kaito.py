@@ -123,17 +123,12 @@ def _kind(name: str, adapter: Callable[[Owner], Iterator[Workload]]) -> Kind:
 
 
 KINDS = (
-    Kind(
-        "kaito.sh",
-        "Workspace",
-        "workspaces",
-        _one_workspace,
+    replace(
+        _kind("Workspace", _one_workspace),
         lifecycle=Lifecycle(rollout="inference"),
         ownership=Ownership(hides_pods=True),
         content=("resource", "inference", "tuning"),
         versions=("v1beta1", "v1alpha1"),
-        webhook="kaito",
-        markers=("kaito.sh/",),
     ),
     _kind("InferenceSet", _inference_set),
     _kind("MultiRoleInference", _multi_role),

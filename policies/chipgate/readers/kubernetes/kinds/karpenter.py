@@ -8,12 +8,7 @@ from chipgate.fields.placeholders import has_placeholder
 from chipgate.readers.kubernetes.kind import Kind, Watch
 from chipgate.readers.kubernetes.owner import Owner
 from chipgate.readers.kubernetes.pods import read_taints
-from chipgate.subjects.provisioner import (
-    CapacityOverlay,
-    Constraint,
-    NodeClass,
-    Provisioner,
-)
+from chipgate.subjects.provisioner import CapacityOverlay, Constraint, NodeClass, Provisioner
 from chipgate.subjects.subject import Key
 from chipgate.values.label_values import LabelValues
 from chipgate.values.quantity import Quantity
@@ -80,8 +75,7 @@ def _values(requirement: Cursor) -> list[str] | None:
 
 
 def _stands_in(value: Value[str]) -> bool:
-    text = value.value or ""
-    return len(text) > 3 and value.at.name().unknown
+    return len(value.value or "") > 3 and value.at.name().unknown
 
 
 def _requirement(at: Cursor) -> Constraint:

@@ -6,13 +6,12 @@ from functools import partial
 from msgspec.structs import replace
 
 from chipgate.fields.cursor import UNKNOWN, Cursor, Value
-from chipgate.readers import ray_actors
+from chipgate.readers import ray_actors, ray_serve
 from chipgate.readers.kubernetes.counting import running, times
 from chipgate.readers.kubernetes.kind import Kind, Pods
 from chipgate.readers.kubernetes.lifecycle import Lifecycle, When, switch
 from chipgate.readers.kubernetes.owner import Owner
 from chipgate.readers.kubernetes.pods import read_template
-from chipgate.readers.ray_serve import with_servers
 from chipgate.subjects.subject import Traits
 from chipgate.subjects.workload import Count, Layout, Workload
 
@@ -69,7 +68,7 @@ def _groups(owner: Owner, cluster: str) -> Iterator[Workload]:
         spec = owner.at.follow(route)
         specs = [spec["headGroupSpec"], *spec["workerGroupSpecs"].elements()]
         groups[0] = replace(groups[0], actors=tuple(ray_actors.actors(config, specs)))
-    return iter(with_servers(groups, config, owner.catalog) if "model_loading_config" in text else groups)
+    return iter(ray_serve.with_servers(groups, config, owner.catalog) if ray_serve.KEY in text else groups)
 
 
 def _kind(name: str, cluster: str, lifecycle: Lifecycle) -> Kind:

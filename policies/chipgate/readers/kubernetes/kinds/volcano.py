@@ -41,8 +41,7 @@ def _job(owner: Owner) -> Iterator[Workload]:
             pooled=pooled,
         )
         pod = template.pod if template.pod.scheduler.at.present else replace(template.pod, scheduler=scheduler)
-        scheduled = replace(template, pod=pod)
-        workload = owner.workload(scheduled, layout, task["name"].text().value or "")
+        workload = owner.workload(replace(template, pod=pod), layout, task["name"].text().value or "")
         yield replace(workload, scheduler_queue=queue)
 
 
