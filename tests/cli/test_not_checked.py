@@ -5,6 +5,7 @@ import os
 from xml.etree import ElementTree
 
 import pytest
+from inline_snapshot import snapshot
 
 from tests.support.programs import program
 from tests.support.samples import GOOD_JOB
@@ -14,7 +15,7 @@ REQUIRE = ("--require", "tpu-host-count")
 SUMMARY = """\
 No findings: checked 1 item in 2 files (1 unread).
 Checked in part: job.yaml, without gke-min-version (pass --gke-version).
-Not checked at all: main.tf (tpu_topology on line 1 goes into nothing that chipgate checks). \
+Not checked at all: main.tf (tpu_topology on line 1 goes into nothing that chipgate checks).
 Review by hand what cannot be read, then `exclude` it in chipgate.yaml.
 """
 CHART = {
@@ -32,11 +33,23 @@ spec:
 }
 
 
-def test_of_many_unread_files_the_summary_names_one(cli):
-    cli.write({f"{folder}/main.tf": POOL for folder in "abcdefg"})
-    line = cli("check").stdout.splitlines()[-1]
-    assert line.startswith("Not checked at all: a/main.tf and 6 more (")
-    assert line.endswith("--format json lists each.")
+def test_the_summary_has_a_row_for_each_cause_and_counts_what_it_does_not_name(cli):
+    cli.write({f"infra/{folder}/main.tf": POOL for folder in "abcdefg"})
+    cli.write({f"line{number}/main.tf": "\n" * (number - 1) + POOL for number in range(2, 6)})
+    cli.write({f"jobs/pretrain-{number}.yaml": GOOD_JOB for number in range(5)} | CHART)
+    assert cli("check").stdout == snapshot("""\
+No findings: checked 5 items in 18 files (11 unread, 2 with nothing to check).
+Checked in part:
+  5 files in jobs, without gke-min-version (pass --gke-version)
+  chart/templates/pod.yaml (pass --render)
+Not checked at all:
+  7 files in infra (tpu_topology on line 1 goes into nothing that chipgate checks)
+  line2/main.tf (tpu_topology on line 2 goes into nothing that chipgate checks)
+  line3/main.tf (tpu_topology on line 3 goes into nothing that chipgate checks)
+  line4/main.tf, line5/main.tf (2 other reasons)
+Review by hand what cannot be read, then `exclude` it in chipgate.yaml.
+`--format json` lists all that was not checked, and why.
+""")
 
 
 def test_every_format_lists_an_unread_file(cli):

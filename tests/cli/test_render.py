@@ -186,9 +186,9 @@ def test_what_was_only_found_and_fails_is_listed_and_checked_as_written(cli):
     cli.write(CHART | {"charts/train/templates/job.yaml": pod, "app/kustomization.yaml": overlay})
     cli.write({"app/job.yaml": BAD_JOB})
     done = cli("check", "--render", env=with_programs("helm", "kustomize"))
-    (line,) = (line for line in done.stdout.splitlines() if line.startswith("Not rendered"))
+    rows = done.stdout.partition("Not rendered, so checked as written:\n")[2]
     assert (done.returncode, "2 errors" in done.stdout, "pass --render" in done.stdout) == (1, True, False)
-    assert ("app/.env does not exist" in line, "templates/job.yaml:1: a queue" in line) == (True, True)
+    assert ("app/.env does not exist" in rows, "templates/job.yaml:1: a queue" in rows) == (True, True)
 
 
 def test_a_template_that_the_values_leave_out_is_still_checked(cli):

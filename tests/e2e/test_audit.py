@@ -97,9 +97,10 @@ def test_every_format_names_the_namespace_the_object_and_the_field(plane, output
     result = chipgate(plane.kubeconfig, "audit", "--format", output)
     assert result.returncode == 1
     if output == "concise":  # which keeps standard output for the findings
-        totals, in_part = result.stderr.splitlines()
+        totals, in_part = result.stderr.split("\n", 1)
         assert totals == "chipgate: info: 1 error, 1 warning, 2 notes: checked 3 items."
-        assert in_part.startswith("chipgate: info: Checked in part: Job/too-big")
+        assert in_part.startswith("chipgate: info: Checked in part:")
+        assert "Job/too-big" in in_part
     else:
         assert result.stderr == ""
     for text in ("research", "JobSet/too-few", "spec.replicatedJobs", "only waiting"):

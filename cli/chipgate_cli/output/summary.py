@@ -13,20 +13,31 @@ from chipgate_cli.terminal import Paint, counted, printable
 
 _NOUNS: dict[Severity, str] = {"error": "error", "warning": "warning", "info": "note"}
 _UNSEEN = "input-syntax"  # its unchecked items stand for input that no rule saw
-_MOST_NAMED = 3
+_MOST_LISTED = 3  # rules in a row, and reasons with a row of their own
+_LONGEST_NAMES = 60
 
 
 def closing_lines(report: Report, paint: Paint) -> Iterator[str]:
     yield _totals(report, paint)
     failed = {each.path for each in report.not_rendered}
-    if partly := [item for item in partly_checked(report) if item.rule != _UNSEEN or item.path not in failed]:
-        yield f"Checked in part: {printable('; '.join(_unchecked(partly)))}."
-    if report.not_rendered:
-        named = _some([f"{os.path.dirname(each.path) or '.'} ({each.reason})" for each in report.not_rendered], 2)
-        listing = "; --format json lists each" if len(failed) > 2 else ""
-        yield f"{paint('warning', 'Not rendered')}, so checked as written: {printable(named)}{listing}."
+    partly = [item for item in partly_checked(report) if item.rule != _UNSEEN or item.path not in failed]
+    folders = [Unread(os.path.dirname(each.path) or ".", each.reason) for each in report.not_rendered]
+    sections = {
+        "Checked in part": list(_by_flag(partly)),
+        f"{paint('warning', 'Not rendered')}, so checked as written": list(_by_reason(folders, "folder")),
+        paint("warning", "Not checked at all"): list(_by_reason(report.unread, "file")),
+    }
+    for title, rows in sections.items():
+        if len(rows) == 1:
+            yield f"{title}: {printable(rows[0])}."
+        elif rows:
+            yield f"{title}:"
+            yield from (f"  {printable(row)}" for row in rows)
     if report.unread:
-        yield f"{paint('warning', 'Not checked at all')}: {printable(_unread(report.unread))}"
+        yield "Review by hand what cannot be read, then `exclude` it in chipgate.yaml."
+    shown = "\n".join(row for rows in sections.values() for row in rows)
+    if any(detail not in shown for detail in _details(partly, [*folders, *report.unread])):
+        yield "`--format json` lists all that was not checked, and why."
     if hint := _fixable(report.findings):
         yield hint
 
@@ -60,35 +71,51 @@ def _totals(report: Report, paint: Paint) -> str:
     return f"{', '.join(found) or 'No findings'}: checked {counted(report.subjects, 'item')}{files}{aside}."
 
 
-def _unchecked(items: list[Unchecked]) -> Iterator[str]:
+def _by_flag(items: list[Unchecked]) -> Iterator[str]:
+    """A row for each flag that would settle some of them, and one for the rest."""
     for flag, _ in Counter(item.flag for item in items if item.flag).most_common():
         yield f"{_missed([item for item in items if item.flag == flag])} (pass {flag})"
     if rest := [item for item in items if not item.flag]:
-        alike = len({item.reason for item in rest}) == 1
-        yield f"{_missed(rest)} ({rest[0].reason if alike else '--format json gives each reason'})"
+        reasons = {item.reason for item in rest}
+        yield f"{_missed(rest)} ({rest[0].reason if len(reasons) == 1 else counted(len(reasons), 'reason')})"
 
 
 def _missed(items: list[Unchecked]) -> str:
-    places = _some(list(dict.fromkeys(item.path or item.subject for item in items)), 1)
+    places = _named([item.path or item.subject for item in items], "file" if items[0].path else "object")
     rules = [rule for rule, _ in Counter(item.rule for item in items).most_common() if rule != _UNSEEN]
-    return f"{places}, without {_some(rules, _MOST_NAMED)}" if rules else places
+    more = f" and {len(rules) - _MOST_LISTED:,} more" if len(rules) > _MOST_LISTED else ""
+    return f"{places}, without {', '.join(rules[:_MOST_LISTED])}{more}" if rules else places
 
 
-def _unread(files: list[Unread]) -> str:
-    by_reason: dict[str, list[str]] = {}
+def _by_reason(files: list[Unread], noun: str) -> Iterator[str]:
+    """A row for each of the commonest reasons, and one for the rest."""
+    paths: dict[str, list[str]] = {}
     for file in files:
-        by_reason.setdefault(file.reason, []).append(file.path)
-    commonest = sorted(by_reason.items(), key=lambda group: -len(group[1]))
-    named = 2 if len(files) <= 2 * _MOST_NAMED else 1  # paths are long, and this is one line
-    parts = [f"{_some(paths, named)} ({reason})" for reason, paths in commonest[: named + 1]]
-    if others := [path for _, paths in commonest[named + 1 :] for path in paths]:
-        parts.append(_some(others, named))
-    listing = "; --format json lists each" if others or len(commonest[0][1]) > named else ""
-    return f"{'; '.join(parts)}. Review by hand what cannot be read, then `exclude` it in chipgate.yaml{listing}."
+        paths.setdefault(file.reason, []).append(file.path)
+    reasons = sorted(paths, key=lambda reason: -len(paths[reason]))
+    others = reasons[_MOST_LISTED:] if len(reasons) > _MOST_LISTED + 1 else []
+    for reason in reasons[: len(reasons) - len(others)]:
+        yield f"{_named(paths[reason], noun)} ({reason})"
+    if others:
+        yield f"{_named([path for reason in others for path in paths[reason]], noun)} ({len(others):,} other reasons)"
 
 
-def _some(names: list[str], most: int) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+def _named(places: list[str], noun: str) -> str:
+    """Their names if those are short, or else their number and the folder that holds them all."""
+    places = list(dict.fromkeys(places))
+    names = ", ".join(places)
+    if len(places) == 1 or len(names) <= _LONGEST_NAMES:
+        return names
+    folder = os.path.dirname(os.path.commonprefix(places)) if noun != "object" else ""
+    return counted(len(places), noun) + (f" in {folder}" if folder not in ("", ".") else "")
+
+
+def _details(partly: list[Unchecked], files: list[Unread]) -> Iterator[str]:
+    """What the rows would say if they left nothing out."""
+    for item in partly:
+        yield from (item.path or item.subject, item.flag or item.reason, "" if item.rule == _UNSEEN else item.rule)
+    for file in files:
+        yield from (file.path, file.reason)
 
 
 def _fixable(findings: list[Finding]) -> str | None:
