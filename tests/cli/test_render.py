@@ -1,5 +1,8 @@
+import json
 import os
+import tarfile
 import threading
+import zlib
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
@@ -148,6 +151,40 @@ def test_a_mistake_that_releases_share_is_reported_once(cli):
     cli.write(TIED | {"env/prod.yaml": "a: 1", "env/preview.yaml": "a: 2"})
     assert cli.found(env=with_programs("helm")) == [("gpu-request", "env/common.yaml")]
     assert cli("fix", env=with_programs("helm")).stdout.count("error[gpu-request]") == 1
+
+
+def recorded_origins(cli, *arguments):
+    cli("check", "--update-baseline", *arguments, env=with_programs("helm", "kustomize"))
+    return [entry["origin"] for entry in json.loads(cli.read(".chipgate-baseline.json"))["findings"]]
+
+
+def test_an_update_keeps_the_entries_of_overlays_that_it_did_not_render(cli):
+    overlays = [f"overlays/{name}/kustomization.yaml" for name in ("dev", "prod")]
+    cli.write(OVERLAYS | dict.fromkeys(overlays, "resources: [../../base]"))
+    assert recorded_origins(cli, "--render") == recorded_origins(cli, "--render", "overlays/dev") == overlays
+    cli.write({"base/job.yaml": GOOD_JOB})
+    assert recorded_origins(cli, "--render", "overlays/dev") == overlays[1:]
+    (cli.folder / overlays[1]).unlink()
+    assert recorded_origins(cli, "--render") == []
+
+
+def test_an_update_drops_the_entries_of_the_policys_releases_once_they_render_clean(cli):
+    cli.write(TIED | {"env/prod.yaml": "a: 1", "env/preview.yaml": "a: 2"})
+    both = ["env/preview.yaml", "env/prod.yaml"]
+    assert recorded_origins(cli) == recorded_origins(cli, "--render", "env/prod.yaml") == both
+    assert recorded_origins(cli, "--render", "--values", "chart/values.yaml") == both
+    cli.write({"env/prod.yaml": "size: 2"})
+    assert recorded_origins(cli) == both[:1]
+
+
+def test_a_corrupt_subchart_is_a_failed_render(cli):
+    schema = tarfile.TarInfo("sub/values.schema.json")
+    schema.size = 1_000_000
+    packer = zlib.compressobj(level=0, wbits=31)
+    start = packer.compress(schema.tobuf() + b" " * 500_000) + packer.flush(zlib.Z_FULL_FLUSH)
+    cli.write(CHART | {"charts/train/charts/sub.tgz": start + b"\xff" * 50})
+    done = cli("check", "--render", "charts/train", env=with_programs("helm"))
+    assert (done.returncode, "helm template failed" in done.stderr) == (2, True)
 
 
 def test_a_copied_block_is_reported_once_in_the_values(cli):

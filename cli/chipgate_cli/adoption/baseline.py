@@ -13,7 +13,7 @@ from msgspec import Struct
 from chipgate.engine.report import Finding, Location, Report
 from chipgate.errors import ChipgateError
 from chipgate.fields.source import Source
-from chipgate.policy.settings import Policy
+from chipgate.policy.settings import Chart, Policy
 from chipgate.readers.kustomize import KUSTOMIZATION_NAMES
 from chipgate.rules.rule import SEVERITIES, Severity
 from chipgate_cli.adoption.ignores import hides_document
@@ -58,7 +58,8 @@ class Run(Struct, frozen=True, kw_only=True):
     policy: Policy
     namespace: str | None
     cluster: bool
-    rendered: bool = False
+    rendered: bool  # with --render
+    charts: Sequence[Chart]  # the policy's, unless --values takes their place
 
 
 class Baseline:
@@ -97,7 +98,7 @@ class Baseline:
         self._settled = {
             entry
             for entry in self._entries
-            if self._is_gone(entry)
+            if self._is_gone(entry.path)
             or (
                 entry.path in paths
                 and entry.rule in rules
@@ -105,7 +106,7 @@ class Baseline:
                 and (saw_cluster or entry.namespace is not None or not entry.rule.startswith("cluster-"))
                 and (entry.path, entry.rule, entry.subject) not in undecided
                 and (entry.path not in unreadable or entry.rule in _UNREADABLE)
-                and (not entry.origin or entry.path == "-" or (run.rendered and all_rendered))
+                and (not entry.origin or entry.path == "-" or (all_rendered and self._rendered(entry, paths)))
             )
         }
 
@@ -133,11 +134,22 @@ class Baseline:
         self._entries = entries
         self._unmatched: dict[tuple[str, str, str], list[Entry]] = {}
         for entry in entries:
-            key = (_GONE, entry.origin, entry.fingerprint) if self._is_gone(entry) else entry.key
+            key = (_GONE, entry.origin, entry.fingerprint) if self._is_gone(entry.path) else entry.key
             self._unmatched.setdefault(key, []).append(entry)
 
-    def _is_gone(self, entry: Entry) -> bool:
-        return entry.path != "-" and not os.path.lexists(os.path.join(self._folder, entry.path))
+    def _is_gone(self, path: str) -> bool:
+        return path != "-" and not os.path.lexists(os.path.join(self._folder, path))
+
+    def _rendered(self, entry: Entry, checked: Collection[str]) -> bool:
+        """Whether the run rendered the entry's own release. Others may share its template or its base."""
+        if entry.origin.endswith(KUSTOMIZATION_NAMES):
+            return self._run.rendered and (entry.origin in checked or self._is_gone(entry.origin))
+        path = os.path.normpath(os.path.join(self._folder, entry.path))
+        folders = (os.path.abspath(os.path.join(chart.root, chart.path)) for chart in self._run.charts)
+        tied = any(path.startswith(folder + os.sep) for folder in folders)
+        if "/templates/" in entry.origin or self._is_gone(entry.origin):  # Helm's name for a template, or lost values
+            return tied or self._run.rendered
+        return tied and entry.origin in checked
 
     def _entry(self, finding: Finding) -> Entry:
         path, origin = self._relative(finding.own_path or "-"), finding.origin or ""

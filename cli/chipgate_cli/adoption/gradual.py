@@ -77,6 +77,7 @@ def chosen_baseline(arguments: argparse.Namespace, policy: Policy, *, updating: 
         namespace=arguments.namespace,
         cluster=bool(arguments.cluster) or arguments.context is not None,
         rendered=arguments.render,
+        charts=() if arguments.values else policy.charts,
     )
     return Baseline(path or BASELINE_NAME, run, must_exist=not updating)
 

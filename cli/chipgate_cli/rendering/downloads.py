@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import tarfile
+import zlib
 from collections.abc import Iterator
 from typing import IO
 
@@ -32,7 +33,7 @@ def has_remote_schema(project: Project) -> bool:
                 with open(path, "rb") as file:
                     if any(map(_REMOTE_SCHEMA.search, _schemas(path, file))):
                         return True
-    except (OSError, EOFError, tarfile.TarError):
+    except (OSError, EOFError, tarfile.TarError, zlib.error):
         return True
     return False
 
