@@ -91,6 +91,7 @@ def test_an_entry_that_is_tied_to_a_bucket_denies(cli):
         ({"m/model.safetensors": "version https://git-lfs"}, "Git LFS pointer"),
         ({"m/model.safetensors": b"\xff" * 20}, "not a safetensors file"),
         ({"m/model.safetensors": safetensors({})}, "hold no weights"),
+        ({"m/model.safetensors": safetensors({"a": ("BF16", 2**70)})}, "model.safetensors cannot be read"),
         ({INDEX: '{"weight_map": {"a": "gone.safetensors"}}'}, "gone.safetensors is missing"),
     ],
 )
@@ -99,6 +100,11 @@ def test_a_broken_folder_names_its_fault(cli, files, cause):
     done = cli("model", "m")
     assert (done.returncode, done.stdout) == (2, "")
     assert cause in done.stderr
+
+
+def test_text_that_is_not_unicode_is_escaped(cli):
+    cli.write(folder(torch_dtype="\ud800"))
+    assert entry(cli)["dtype"] == "\ud800"
 
 
 def test_a_real_model(cli):

@@ -29,10 +29,8 @@ def run(arguments: argparse.Namespace) -> int:
     if "" in (arguments.id, *arguments.path):
         raise ChipgateError("--id and --path cannot be empty")
     model = replace(read_checkpoint(arguments.folder), paths=tuple(arguments.path), checked=datetime.now(UTC).date())
-    entry = msgspec.json.decode(msgspec.json.encode(model))
-    print(
-        yaml.safe_dump({"catalog": {"models": {arguments.id or _id(arguments.folder): entry}}}, sort_keys=False), end=""
-    )
+    models = {arguments.id or _id(arguments.folder): msgspec.to_builtins(model)}
+    print(yaml.safe_dump({"catalog": {"models": models}}, sort_keys=False), end="")
     return 0
 
 

@@ -16,7 +16,7 @@ from chipgate.catalog.models import Format, Model
 from chipgate.errors import ChipgateError
 
 T = TypeVar("T")
-Count = Annotated[int, Meta(ge=0)]
+_Count = Annotated[int, Meta(ge=0, le=2**62)]
 _Setting = Annotated[int, Meta(le=2**62)]
 _Factor = Annotated[float, Meta(ge=0, lt=2**20)]
 
@@ -42,8 +42,8 @@ _LAYER_KINDS = {"sliding_attention": "sliding", "linear_attention": "linear", "c
 
 class _Tensor(Struct):
     dtype: str
-    shape: list[Count]
-    data_offsets: tuple[Count, Count]
+    shape: Annotated[list[_Count], Meta(max_length=64)]
+    data_offsets: tuple[_Count, _Count]
 
 
 class _Index(Struct):
