@@ -47,6 +47,11 @@ def test_rules_and_explain_know_it(cli):
     assert ("job.gpus <= 16" in page, "https://wiki.example.com/gpus" in page) == (True, True)
 
 
+def test_explain_spells_out_control_characters(cli):
+    cli.write({"chipgate.yaml": POLICY.replace("ask for a reservation", r'"ask\e[2J"')})
+    assert r"ask\x1b[2J" in cli("explain", "site-gpu-cap").stdout
+
+
 def test_its_examples_are_tested(cli):
     cli.write({"cases/site-gpu-cap/bad.json": serving(17), "cases/site-gpu-cap/good.json": serving(16)})
     assert cli("test", "cases").stdout.endswith("2 passed, 0 failed\n")

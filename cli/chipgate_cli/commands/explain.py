@@ -8,7 +8,7 @@ import sys
 from chipgate.errors import ChipgateError, did_you_mean
 from chipgate_cli.options import add_policy_options, chosen_policy
 from chipgate_cli.rule_pages import page
-from chipgate_cli.terminal import wants_colour
+from chipgate_cli.terminal import printable, wants_colour
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,7 +21,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.rule not in rules:
         hint = did_you_mean(arguments.rule, rules) or "; `chipgate rules` lists them, and a plugin's with --config"
         raise ChipgateError(f"there is no rule {arguments.rule}{hint}")
-    text = page(rules[arguments.rule])
+    text = "\n".join(map(printable, page(rules[arguments.rule]).expandtabs().split("\n")))
     if wants_colour(sys.stdout):
         from rich.console import Console
         from rich.markdown import Markdown
