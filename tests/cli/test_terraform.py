@@ -42,3 +42,8 @@ def test_an_ignore_comment_in_another_file_of_the_module(cli):
         {"main.tf": tpu_pool("local.a"), "a.tf": f'locals {{\n  a = "3x3" # chipgate: ignore[{RULE}] a trial\n}}'}
     )
     assert cli("check", "main.tf").returncode == 0
+
+
+def test_the_test_command_takes_a_file_of_variables(cli):
+    cli.write({f"cases/{RULE}/bad/main.tf": tpu_pool("var.shape") + variable("shape"), "odd.tfvars": 'shape = "3x3"'})
+    assert cli("test", "cases", "--var-file", "odd.tfvars").stdout.endswith("1 passed, 0 failed\n")

@@ -17,6 +17,7 @@ from chipgate.engine.report import Report
 from chipgate.engine.run import judge_inputs
 from chipgate.errors import ChipgateError, did_you_mean
 from chipgate.inputs.collect import Collector
+from chipgate.inputs.terraform import var_files
 from chipgate.readers.context import ReadContext
 from chipgate.rules import builtin_rules
 from chipgate_cli.options import add_policy_options, add_target_options, chosen_checker
@@ -36,7 +37,10 @@ def run(arguments: argparse.Namespace) -> int:
     if not os.path.isdir(arguments.folder):
         raise ChipgateError(f"{arguments.folder}: no such folder")
     checker = chosen_checker(arguments, arguments.folder)
-    cases = [*_carried_cases(checker), *_folder_cases(arguments.folder, checker, arguments.namespace)]
+    context = ReadContext(
+        catalog=checker.policy.catalog, namespace=arguments.namespace, var_files=var_files(arguments.var_file)
+    )
+    cases = [*_carried_cases(checker), *_folder_cases(arguments.folder, checker, context)]
     if not cases:
         raise ChipgateError(f"{arguments.folder}: no examples; expected RULE-ID/bad.yaml and RULE-ID/good.yaml in it")
     failed = 0
@@ -56,7 +60,7 @@ def _carried_cases(checker: Checker) -> Iterator[_Case]:
             yield f"{rule.id}: its passing example", rule.id, False, check_example(passing, rule)
 
 
-def _folder_cases(top: str, checker: Checker, namespace: str | None) -> Iterator[_Case]:
+def _folder_cases(top: str, checker: Checker, context: ReadContext) -> Iterator[_Case]:
     known = [rule.id for rule in checker.policy.rules]
     for folder, subfolders, files in os.walk(top):
         subfolders.sort()
@@ -67,8 +71,7 @@ def _folder_cases(top: str, checker: Checker, namespace: str | None) -> Iterator
         subfolders[:] = [name for name in subfolders if name not in names and not name.startswith(".")]
         for name in names:
             path = os.path.join(folder, name)
-            inputs = Collector(ReadContext(catalog=checker.policy.catalog, namespace=namespace)).collect([path])
-            yield path, rule, name.startswith("bad"), judge_inputs(checker, inputs)
+            yield path, rule, name.startswith("bad"), judge_inputs(checker, Collector(context).collect([path]))
 
 
 def _failure(rule: str, must_fire: bool, report: Report) -> str | None:
