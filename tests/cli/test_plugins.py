@@ -1,9 +1,11 @@
+import json
 import shutil
 
 import pytest
 
 import chipgate
 from tests.support.samples import EXAMPLES, GOOD_JOB
+from tests.webhook.kube.stand_in import stand_in, write_kubeconfig
 
 SITE = EXAMPLES / "site-rules"
 RULE = "site-large-slice-needs-queue"
@@ -119,3 +121,19 @@ def test_what_a_rule_prints_stays_out_of_the_report(cli):
         }
     )
     assert cli.found("-", *NAMED, stdin=LARGE) == [(RULE, "-")]
+
+
+@pytest.mark.parametrize("command", ["audit", "why pod/a"])
+def test_what_a_plugin_prints_stays_out_of_a_clusters_report(cli, command):
+    cli.write({"chipgate.yaml": "plugins: [r.py]", "r.py": f"{PLUGIN}\nprint('loaded')"})
+    pod = {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "a", "namespace": "default", "uid": "1"}}
+    with stand_in() as server:
+        server.documents |= {
+            "/api/v1": {"resources": [{"name": "pods", "kind": "Pod", "namespaced": True}]},
+            "/api/v1/namespaces/default/pods/a": pod,
+            "/api/v1/namespaces/default/pods": {"metadata": {}, "items": [pod]},
+            "/api/v1/namespaces/default/events": {"metadata": {}, "items": []},
+        }
+        env = {"KUBECONFIG": str(write_kubeconfig(cli.folder / "kubeconfig", server.url))}
+        done = cli(*command.split(), *NAMED, "-n", "default", "--format=json", env=env)
+    assert (json.loads(done.stdout)["findings"], done.stderr) == ([], "loaded\n")

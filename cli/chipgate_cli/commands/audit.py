@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import sys
+from contextlib import redirect_stdout
 
 from chipgate_cli.live import add_live_options
 from chipgate_cli.options import add_policy_options, add_version_options, chosen_policy, given_versions, needs_extra
@@ -19,7 +20,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    policy = chosen_policy(arguments)
+    with redirect_stdout(sys.stderr):  # a site's rule may print
+        policy = chosen_policy(arguments)
     check_required_rules(arguments, policy)
     flags = given_versions(arguments)
     with needs_extra("cluster", "audit"):
@@ -27,7 +29,7 @@ def run(arguments: argparse.Namespace) -> int:
         from chipgate_webhook.audit.stored import audit, stored_workloads
         from chipgate_webhook.kube.context import connected, read_facts
 
-    with connected(arguments.context) as api:
+    with connected(arguments.context) as api, redirect_stdout(sys.stderr):
         cluster = flags.over(read_facts(api, policy.catalog))
         kueue = KueueWorkloads.read(api, arguments.namespace)
         report = audit(stored_workloads(api, arguments.namespace, policy.catalog), policy, cluster, kueue)

@@ -7,6 +7,7 @@ import json
 import re
 import sys
 from collections.abc import Iterator
+from contextlib import redirect_stdout
 from typing import TYPE_CHECKING
 
 from chipgate.errors import ChipgateError
@@ -45,7 +46,8 @@ def run(arguments: argparse.Namespace) -> int:
     written = "/".join(filter(None, (arguments.object, arguments.name)))
     if not (parts := re.fullmatch(r"([A-Za-z][\w.-]*)/(\w[\w.:-]*)", written, re.ASCII)):
         raise ChipgateError(f"{written!r} is not KIND/NAME: write one like job/train")
-    policy = chosen_policy(arguments)
+    with redirect_stdout(sys.stderr):  # a site's rule may print
+        policy = chosen_policy(arguments)
     flags = given_versions(arguments)
     with needs_extra("cluster", "why"):
         from chipgate_webhook.audit.kueue_workloads import KueueWorkloads
@@ -53,7 +55,7 @@ def run(arguments: argparse.Namespace) -> int:
         from chipgate_webhook.why.answer import answer
         from chipgate_webhook.why.family import read_family
 
-    with connected(arguments.context) as api:
+    with connected(arguments.context) as api, redirect_stdout(sys.stderr):
         namespace = arguments.namespace or namespace_of(arguments.context) or "default"
         family = read_family(api, parts[1], parts[2], namespace, policy.catalog)
         cluster = flags.over(read_facts(api, policy.catalog, tenant=namespace))
