@@ -50,6 +50,7 @@ Not checked at all:
 Review by hand what cannot be read, then `exclude` it in chipgate.yaml.
 `--format json` lists all that was not checked, and why.
 """)
+    assert "Not checked at all: 7 files (" in cli("check", "infra/a", *map(str, cli.folder.glob("infra/[b-g]"))).stdout
 
 
 def test_every_format_lists_an_unread_file(cli):

@@ -106,8 +106,11 @@ def _named(places: list[str], noun: str) -> str:
     names = ", ".join(places)
     if len(places) == 1 or len(names) <= _LONGEST_NAMES:
         return names
-    folder = os.path.dirname(os.path.commonprefix(places)) if noun != "object" else ""
-    return counted(len(places), noun) + (f" in {folder}" if folder not in ("", ".") else "")
+    try:
+        folder = os.path.commonpath(places) if noun != "object" else ""
+    except ValueError:  # only some are absolute
+        folder = ""
+    return counted(len(places), noun) + (f" in {folder}" if folder else "")
 
 
 def _details(partly: list[Unchecked], files: list[Unread]) -> Iterator[str]:
