@@ -1,4 +1,5 @@
 import json
+import shlex
 
 import pytest
 import yaml
@@ -182,3 +183,22 @@ def test_an_update_keeps_the_entries_that_need_facts_which_it_was_not_given(cli,
     cli.write({"jobs/a.yaml": ""})
     cli("check", "jobs", "--update-baseline", *facts)
     assert rules() == set()
+
+
+@pytest.mark.parametrize("command", ["fix"])
+def test_a_new_rule_that_fails_unchanged_files_says_why_and_how_to_record_them(cli, command):
+    hook = (command, "--changed", "--gke-version", "1.28", "-n", "research")
+    cli.write({"a.yaml": BAD_JOB, "b.yaml": GOOD_JOB})
+    cli("check", "--update-baseline")
+    cli.write({"chipgate.yaml": "site_rules: [{id: site-no-tpus, require: job.tpus == 0, message: we have none}]"})
+    recording = "check --update-baseline --gke-version=1.28 --namespace=research"
+    done = cli(*hook, "chipgate.yaml")
+    assert done.returncode == 1
+    assert [line.removeprefix("chipgate: info: ") for line in done.stderr.splitlines()] == [
+        "the policy or the baseline changed, so every file was checked, and 2 unchanged files failed",
+        f"to accept all of the findings above for now, run: chipgate {recording} && git add {BASELINE}",
+    ]
+    assert cli(*hook, "chipgate.yaml", "a.yaml", "b.yaml").stderr == cli(*hook, "a.yaml").stderr == ""
+    cli(*shlex.split(recording))
+    done = cli(*hook, "chipgate.yaml", BASELINE)
+    assert (done.returncode, done.stderr) == (0, "")

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import argparse
-from collections.abc import Iterator
+import os
+import sys
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from chipgate.engine.report import Report
@@ -15,6 +17,12 @@ from chipgate_cli.terminal import complain, counted
 
 if TYPE_CHECKING:
     from chipgate_cli.adoption.baseline import Baseline
+
+# The options that decide what is found, and where it is recorded.
+_DECISIVE = (
+    *("config", "no_plugins", "baseline", "gke_version", "driver_version", "namespace", "cluster", "context"),
+    *("var_file", "deployment", "vars", "render", "values", "remote_bases"),
+)
 
 
 def add_baseline_options(parser: argparse.ArgumentParser) -> None:
@@ -56,7 +64,7 @@ def complain_of_stale(
     report: Report, ignores: list[Ignore], policy: Policy, baseline: Baseline | None, *, unused: bool
 ) -> int:
     """With `unused`, also of what covers nothing, and then it returns 1 if there is anything."""
-    notes = [*_void(ignores, policy)]
+    notes = [*_not_in_force(ignores, policy)]
     if unused:
         notes += _unused(ignores, report, policy)
         for entry in baseline.unmatched() if baseline else ():
@@ -64,6 +72,33 @@ def complain_of_stale(
     for note in notes:
         complain(note, "error" if unused else "warning")
     return int(unused and bool(notes))
+
+
+def explain_unchanged(report: Report, arguments: argparse.Namespace, changed: Sequence[str]) -> None:
+    """Says why other files than those given as `changed` fail, if a change to the settings had them all checked."""
+    if arguments.changed or not changed:
+        return
+    given = tuple(os.path.abspath(path) + os.sep for path in changed)
+    failing = (each.path for each in report.findings if each.path and each.severity in ("error", arguments.fail_on))
+    if others := {path for path in failing if not (os.path.abspath(path) + os.sep).startswith(given)}:
+        sys.stdout.flush()  # a hook shows both streams as one
+        files = counted(len(others), "unchanged file")
+        complain(f"the policy or the baseline changed, so every file was checked, and {files} failed", "info")
+        if not arguments.no_baseline:
+            complain(f"to accept all of the findings above for now, run: {_recording(arguments)}", "info")
+
+
+def _recording(arguments: argparse.Namespace) -> str:
+    """The command that records what this run found, and stages it."""
+    import shlex
+
+    words = ["chipgate", "check", "--update-baseline"]
+    for name in _DECISIVE:
+        flag, given = "--" + name.replace("_", "-"), getattr(arguments, name)
+        for value in filter(None, given if isinstance(given, list) else [given]):
+            words.append(flag if value is True else f"{flag}={value}")
+    path = arguments.baseline or nearest_file((BASELINE_NAME,)) or BASELINE_NAME
+    return f"{shlex.join(words)} && git add {shlex.quote(path)}"
 
 
 def chosen_baseline(arguments: argparse.Namespace, policy: Policy, *, updating: bool = False) -> Baseline | None:
@@ -82,8 +117,7 @@ def chosen_baseline(arguments: argparse.Namespace, policy: Policy, *, updating: 
     return Baseline(path or BASELINE_NAME, run, must_exist=not updating)
 
 
-def _void(ignores: list[Ignore], policy: Policy) -> Iterator[str]:
-    """What its author believes to be in force and is not. Always worth a word."""
+def _not_in_force(ignores: list[Ignore], policy: Policy) -> Iterator[str]:
     known = {rule.id for rule in policy.rules}
     for ignore in ignores:
         if fault := ignore.fault(known):

@@ -15,16 +15,10 @@ from chipgate.errors import ChipgateError
 from chipgate.fields.source import Source
 from chipgate.inputs.files import Files
 from chipgate.policy.settings import PathTest
-from chipgate_cli.adoption.gradual import add_baseline_options, chosen_baseline, set_aside
+from chipgate_cli.adoption.gradual import add_baseline_options, chosen_baseline, explain_unchanged, set_aside
 from chipgate_cli.fixing.diffs import print_diff
 from chipgate_cli.fixing.rewriting import Rewrite, Texts, rewrite
-from chipgate_cli.linting import (
-    add_input_options,
-    collect,
-    named_paths,
-    standard_input,
-    widen_if_settings_changed,
-)
+from chipgate_cli.linting import add_input_options, collect, named_paths, standard_input, widen_if_settings_changed
 from chipgate_cli.options import chosen_checker
 from chipgate_cli.output import Settings, text
 from chipgate_cli.terminal import complain, counted
@@ -37,11 +31,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--unsafe", action="store_true", help="also change values that someone wrote")
     parser.add_argument("--diff", action="store_true", help="only show the changes")
     parser.set_defaults(render=False, values=[], remote_bases=False)  # only the policy's charts are rendered
+    parser.set_defaults(fail_on="error")
 
 
 def run(arguments: argparse.Namespace) -> int:
     with redirect_stdout(sys.stderr):  # a site's rule may print
         checker, piped = chosen_checker(arguments), standard_input(arguments)
+        changed = arguments.paths if arguments.changed else []
         widen_if_settings_changed(arguments, checker.policy)
         result = rewrite(
             lambda texts: _check(arguments, checker, {**piped, **texts}),
@@ -61,6 +57,7 @@ def run(arguments: argparse.Namespace) -> int:
         complain(f"{_place(finding)}: {finding.rule} is not fixed: {reason}", "warning")
     if not (piped or arguments.diff):
         sys.stdout.write(text.render(result.report, Settings()))
+        explain_unchanged(result.report, arguments, changed)
     elif remaining := result.report.count("error"):
         complain(f"this leaves {counted(remaining, 'error')}; `chipgate check` shows what to write", "info")
     for name, source in () if arguments.diff else piped.items():
