@@ -7,14 +7,11 @@ from __future__ import annotations
 
 import argparse
 import json
-import textwrap
-from collections.abc import Iterator
 
 from chipgate.errors import ChipgateError
-from chipgate_cli.describing.hardware import Description, describe, listing
-from chipgate_cli.describing.text import as_text
+from chipgate_cli.describing.hardware import describe, listing
+from chipgate_cli.describing.text import as_text, listing_as_text
 from chipgate_cli.options import add_policy_options, chosen_policy
-from chipgate_cli.terminal import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,23 +33,8 @@ def run(arguments: argparse.Namespace) -> int:
     catalog = chosen_policy(arguments, judging=False).catalog
     if arguments.list:
         clouds = listing(catalog, arguments.cloud)
-        print(
-            json.dumps(clouds, indent=2) if arguments.format == "json" else "\n".join(map(printable, _listed(clouds)))
-        )
+        print(json.dumps(clouds, indent=2) if arguments.format == "json" else listing_as_text(clouds))
         return 0
     description = describe(arguments.name, catalog, arguments.cloud)
     print(json.dumps(description, indent=2) if arguments.format == "json" else as_text(description))
     return 0
-
-
-def _listed(clouds: list[Description]) -> Iterator[str]:
-    for cloud in clouds:
-        yield cloud["cloud"] + (f" (as of {cloud['checked']})" if cloud["checked"] else "")
-        rows = {f"TPU {generation}": ", ".join(machines) for generation, machines in cloud["tpus"].items()}
-        for gpu in cloud["gpus"]:
-            rows[gpu["name"]] = ", ".join(gpu["machine_types"]) or f"{gpu['title']}, {gpu['memory_gb']} GB"
-        for title, text in rows.items():
-            first = f"  {title:<22} "
-            yield from textwrap.wrap(
-                text, 120, initial_indent=first, subsequent_indent=" " * 25, break_on_hyphens=False
-            )

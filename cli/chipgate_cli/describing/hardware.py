@@ -138,7 +138,7 @@ def _slice(found: Slice, catalog: Catalog) -> Description:
 def _gpu(name: str, model: GpuModel, machine: GpuMachine | None, gpus: GpuTable, catalog: Catalog) -> Description:
     floor = machine.gke if machine else gpus.gke_floor(model.label)
     oldest = catalog.cuda.floor(CudaVersion.of(model.first_cuda)) if model.first_cuda else None
-    own_driver = machine.family.first_driver if machine else None
+    driver = (machine and machine.family.first_driver) or model.first_driver or model.likely_first_driver or oldest
     others = [] if machine else [each.name for each in gpus.machines_with(model.label)]
     device = catalog.devices.named[model.device]
     return {
@@ -162,10 +162,7 @@ def _gpu(name: str, model: GpuModel, machine: GpuMachine | None, gpus: GpuTable,
         "cpus": machine.cpus if machine else None,
         "memory_gb": machine.memory_gb if machine else None,
         "min_gke_version": list(floor.since) if gpus.cloud.default else None,
-        "min_driver": own_driver
-        or model.first_driver
-        or model.likely_first_driver
-        or (str(oldest) if oldest else None),
+        "min_driver": str(driver) if driver else None,
         "max_driver": model.last_driver,
         "min_cuda": model.first_cuda,
         "max_cuda": model.last_cuda,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Iterator
 
 from chipgate.analysis.model_fit import gib
@@ -17,6 +18,23 @@ def as_text(description: Description) -> str:
         rows["minimum GKE"] = ", ".join(description["min_gke_version"]) or "none known"
     lines = [description["name"], *(f"  {title:<14}{text}" for title, text in rows.items() if text)]
     return "\n".join(map(printable, (*lines, *_block_to_paste(description))))
+
+
+def listing_as_text(clouds: list[Description]) -> str:
+    lines = []
+    for cloud in clouds:
+        lines.append(_dated_cloud(cloud))
+        rows = {f"TPU {generation}": ", ".join(machines) for generation, machines in cloud["tpus"].items()}
+        for gpu in cloud["gpus"]:
+            rows[gpu["name"]] = ", ".join(gpu["machine_types"]) or f"{gpu['title']}, {gpu['memory_gb']} GB"
+        for title, text in rows.items():
+            first = f"  {title:<22} "
+            lines += textwrap.wrap(text, 120, initial_indent=first, subsequent_indent=" " * 25, break_on_hyphens=False)
+    return "\n".join(map(printable, lines))
+
+
+def _dated_cloud(description: Description) -> str:
+    return f"{description['cloud']}" + (f" (as of {description['checked']})" if description["checked"] else "")
 
 
 def _model_lines(model: Description) -> Iterator[str]:
@@ -69,7 +87,7 @@ def _gpu_rows(gpu: Description) -> dict[str, str | None]:
     attached = gpu["attaches_to"] and f"attached to an {gpu['attaches_to'].upper()} machine"
     noun = "GPU" if gpu["noun"] == "GPU" else "device"
     return {
-        "cloud": gpu["cloud"] + (f" (as of {gpu['checked']})" if gpu["checked"] else ""),
+        "cloud": _dated_cloud(gpu),
         f"{noun}s": gpus,
         f"{noun} memory": f"{gpu['gpu_memory_gb']} GB" + ("" if gpu["gpu_share"] else " each"),
         "cores": gpu["cores"] and f"{gpu['cores']} each",
