@@ -88,12 +88,11 @@ def _after_quota(workload: Json) -> Obstacle:
     pending = [check for check in list_at(workload, "status", "admissionChecks") if member(check, "state") != "Ready"]
     if not pending:
         return Obstacle("turn", "for Kueue to start it, as it has its quota")
-    check = next((each for each in pending if member(each, "state") == "Rejected"), pending[0])
+    rejected = [check for check in pending if member(check, "state") == "Rejected"]
+    check = (rejected or pending)[0]
     text = f"it has quota, but has not passed the admission check {member(check, 'name')}"
     text += f" ({message})" if (message := member(check, "message")) else ""
-    return (
-        Obstacle("blocked", text, ASK_FOR_QUEUE) if member(check, "state") == "Rejected" else Obstacle("waiting", text)
-    )
+    return Obstacle("blocked", text, ASK_FOR_QUEUE) if rejected else Obstacle("waiting", text)
 
 
 def _before_quota(reserved: Json) -> Obstacle:
@@ -104,8 +103,10 @@ def _before_quota(reserved: Json) -> Obstacle:
     says = f"Kueue says: {message}"
     if reason in _TURNS or (passing and not lasting and reason not in _NEVER):
         return Obstacle("turn", f"{_TURNS.get(reason, 'for quota')} ({says})")
-    if reason == "TopologyPlacementFailed" or (passing and reason not in _NEVER):  # one of its flavors may come free
-        return Obstacle("waiting" if reason == "TopologyPlacementFailed" else "unknown", says)
+    if reason == "TopologyPlacementFailed":
+        return Obstacle("waiting", says)
+    if passing and reason not in _NEVER:  # one of its flavors may come free
+        return Obstacle("unknown", says)
     if reason == "ExceedsMaxQuota" or lasting:
         return Obstacle("never", says, "ask for less, or use a queue whose quota covers the job")
     if reason == "NoMatchingFlavor" or unsuited:

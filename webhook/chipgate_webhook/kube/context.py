@@ -17,7 +17,7 @@ from chipgate.errors import ChipgateError
 from chipgate.inputs.cluster_summary import ClusterSummary
 from chipgate.scheduling.facts import ClusterFacts
 from chipgate.values.gke_version import parse_gke_version
-from chipgate_webhook.kube.client import ApiError, Json, KubeApi
+from chipgate_webhook.kube.client import ApiError, Json, KubeApi, one_line
 from chipgate_webhook.kube.discovery import Collection, served
 from chipgate_webhook.kube.watched import FORBIDDEN, WATCHED_KINDS, WatchedKind
 
@@ -34,10 +34,10 @@ def connected(context: str | None) -> Iterator[KubeApi]:
         with warnings.catch_warnings(action="ignore", category=InsecureRequestWarning):
             api = KubeApi.from_kubeconfig(None, context)
             if logged.buffer:
-                raise ChipgateError(f"no credentials for {cluster}: {_one_line(logged.buffer[0].getMessage())}")
+                raise ChipgateError(f"no credentials for {cluster}: {one_line(logged.buffer[0].getMessage())}")
             yield api
     except ApiError as error:
-        raise ChipgateError(f"cannot read the cluster of {cluster}: {_one_line(str(error))}") from error
+        raise ChipgateError(f"cannot read the cluster of {cluster}: {one_line(error)}") from error
     finally:
         logging.root.removeHandler(logged)
 
@@ -82,10 +82,6 @@ def _objects(api: KubeApi, source: WatchedKind, collection: Collection, tenant: 
             yield from _objects(api, replace(source, namespace=tenant), collection, None)
         else:
             raise
-
-
-def _one_line(text: str) -> str:
-    return " ".join(text.split())
 
 
 def gke_version(git_version: str) -> str | None:

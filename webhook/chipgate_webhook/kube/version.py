@@ -1,4 +1,4 @@
-"""Facts that the API server gives about its own cluster."""
+"""Keeps the webhook's GKE version in step with the API server's."""
 
 import threading
 import time
