@@ -185,7 +185,7 @@ def test_an_update_keeps_the_entries_that_need_facts_which_it_was_not_given(cli,
     assert rules() == set()
 
 
-@pytest.mark.parametrize("command", ["fix"])
+@pytest.mark.parametrize("command", ["check", "fix"])
 def test_a_new_rule_that_fails_unchanged_files_says_why_and_how_to_record_them(cli, command):
     hook = (command, "--changed", "--gke-version", "1.28", "-n", "research")
     cli.write({"a.yaml": BAD_JOB, "b.yaml": GOOD_JOB})

@@ -12,7 +12,13 @@ from chipgate.engine.required import note_doubts
 from chipgate.engine.run import judge_inputs
 from chipgate.errors import ChipgateError
 from chipgate.inputs.collect import Inputs
-from chipgate_cli.adoption.gradual import add_adoption_options, chosen_baseline, complain_of_stale, set_aside
+from chipgate_cli.adoption.gradual import (
+    add_adoption_options,
+    chosen_baseline,
+    complain_of_stale,
+    explain_unchanged,
+    set_aside,
+)
 from chipgate_cli.linting import add_input_options, collect, named_paths, standard_input, widen_if_settings_changed
 from chipgate_cli.options import chosen_checker
 from chipgate_cli.reporting import add_report_options, check_required_rules, publish
@@ -31,6 +37,7 @@ def run(arguments: argparse.Namespace) -> int:
     with redirect_stdout(sys.stderr):  # a site's rule may print, and standard output is the report's
         checker = chosen_checker(arguments)
         check_required_rules(arguments, checker.policy)
+        changed = arguments.paths if arguments.changed else []
         widen_if_settings_changed(arguments, checker.policy)
         report, inputs = _check(arguments, checker)
     if arguments.require:
@@ -39,7 +46,9 @@ def run(arguments: argparse.Namespace) -> int:
     baseline = chosen_baseline(arguments, policy, updating=updating)
     ignores = set_aside(report, inputs, policy, baseline, updating=updating)
     stale = complain_of_stale(report, ignores, policy, baseline, unused=arguments.report_unused)
-    return max(publish(report, arguments, policy), stale)
+    code = publish(report, arguments, policy)
+    explain_unchanged(report, arguments, changed)
+    return max(code, stale)
 
 
 def _check(arguments: argparse.Namespace, checker: Checker) -> tuple[Report, Inputs]:
