@@ -271,13 +271,14 @@ def served():
         server.shutdown()
 
 
-def test_nothing_is_downloaded_unasked(cli, served):
+@pytest.mark.parametrize("reference", ["$ref", r"\u0024ref"])
+def test_nothing_is_downloaded_unasked(cli, served, reference):
     url, asked = served
     dependency = f"dependencies: [{{name: a, version: 1.0.0, repository: '{url}'}}]"
     cli.write(
         CHART
         | {
-            "charts/train/values.schema.json": f'{{"$ref": "{url}/schema.json"}}',
+            "charts/train/values.schema.json": f'{{"{reference}": "{url}/schema.json"}}',
             "needy/Chart.yaml": TIED["chart/Chart.yaml"] + dependency,
             "base/kustomization.yaml": f"resources: ['{url}/job.yaml']",
             "prod/kustomization.yaml": "resources: [../base]",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 import tarfile
 import zlib
@@ -33,14 +34,14 @@ def has_remote_schema(project: Project) -> bool:
                 with open(path, "rb") as file:
                     if any(map(_REMOTE_SCHEMA.search, _schemas(path, file))):
                         return True
-    except (OSError, EOFError, tarfile.TarError, zlib.error):
+    except (OSError, EOFError, ValueError, RecursionError, tarfile.TarError, zlib.error):
         return True
     return False
 
 
 def _schemas(name: str, file: IO[bytes]) -> Iterator[bytes]:
     if name.endswith(_SCHEMA):
-        yield file.read()
+        yield json.dumps(json.load(file)).encode()  # without its escapes
         return
     with tarfile.open(fileobj=file) as archive:
         for member in archive:
