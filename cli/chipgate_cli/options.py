@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import argparse
 import os
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 
 from chipgate.engine.checker import Checker
 from chipgate.errors import ChipgateError
@@ -54,12 +55,13 @@ def add_target_options(parser: argparse.ArgumentParser) -> None:
 def chosen_policy(arguments: argparse.Namespace, folder: str = ".", *, judging: bool = True) -> Policy:
     """A policy that was only found runs no code. A command that is `judging` must not go on without its rules."""
     path = arguments.config or nearest_file(POLICY_NAMES, folder)
-    if path is None:
-        return default_policy(plugins=not arguments.no_plugins)
-    from chipgate.policy.file import Listed, load_policy
+    with redirect_stdout(sys.stderr):  # a plugin may print as it loads
+        if path is None:
+            return default_policy(plugins=not arguments.no_plugins)
+        from chipgate.policy.file import Listed, load_policy
 
-    listed: Listed = "run" if arguments.config else "refuse" if judging else "skip"
-    return load_policy(path, plugins=not arguments.no_plugins, listed=listed)
+        listed: Listed = "run" if arguments.config else "refuse" if judging else "skip"
+        return load_policy(path, plugins=not arguments.no_plugins, listed=listed)
 
 
 def given_versions(arguments: argparse.Namespace) -> ClusterFacts:

@@ -123,6 +123,13 @@ def test_what_a_rule_prints_stays_out_of_the_report(cli):
     assert cli.found("-", *NAMED, stdin=LARGE) == [(RULE, "-")]
 
 
+@pytest.mark.parametrize("command", ["rules", "schema", "describe v6e-8"])
+def test_what_a_plugin_prints_as_it_loads_stays_out_of_the_output(cli, command):
+    cli.write({"chipgate.yaml": "plugins: [r.py]", "r.py": f"{PLUGIN}\nprint('as it loads')"})
+    done = cli(*command.split(), *NAMED)
+    assert (done.returncode, "as it loads" in done.stdout, "as it loads" in done.stderr) == (0, False, True)
+
+
 @pytest.mark.parametrize("command", ["audit", "why pod/a"])
 def test_what_a_plugin_prints_stays_out_of_a_clusters_report(cli, command):
     cli.write({"chipgate.yaml": "plugins: [r.py]", "r.py": f"{PLUGIN}\nprint('loaded')"})

@@ -20,8 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    with redirect_stdout(sys.stderr):  # a site's rule may print
-        policy = chosen_policy(arguments)
+    policy = chosen_policy(arguments)
     check_required_rules(arguments, policy)
     flags = given_versions(arguments)
     with needs_extra("cluster", "audit"):
@@ -29,7 +28,7 @@ def run(arguments: argparse.Namespace) -> int:
         from chipgate_webhook.audit.stored import audit, stored_workloads
         from chipgate_webhook.kube.context import connected, read_facts
 
-    with connected(arguments.context) as api, redirect_stdout(sys.stderr):
+    with connected(arguments.context) as api, redirect_stdout(sys.stderr):  # a site's rule may print
         cluster = flags.over(read_facts(api, policy.catalog))
         kueue = KueueWorkloads.read(api, arguments.namespace)
         report = audit(stored_workloads(api, arguments.namespace, policy.catalog), policy, cluster, kueue)

@@ -46,8 +46,7 @@ def run(arguments: argparse.Namespace) -> int:
     written = "/".join(filter(None, (arguments.object, arguments.name)))
     if not (parts := re.fullmatch(r"([A-Za-z][\w.-]*)/(\w[\w.:-]*)", written, re.ASCII)):
         raise ChipgateError(f"{written!r} is not KIND/NAME: write one like job/train")
-    with redirect_stdout(sys.stderr):  # a site's rule may print
-        policy = chosen_policy(arguments)
+    policy = chosen_policy(arguments)
     flags = given_versions(arguments)
     with needs_extra("cluster", "why"):
         from chipgate_webhook.audit.kueue_workloads import KueueWorkloads
@@ -55,7 +54,7 @@ def run(arguments: argparse.Namespace) -> int:
         from chipgate_webhook.why.answer import answer
         from chipgate_webhook.why.family import read_family
 
-    with connected(arguments.context) as api, redirect_stdout(sys.stderr):
+    with connected(arguments.context) as api, redirect_stdout(sys.stderr):  # a site's rule may print
         namespace = arguments.namespace or namespace_of(arguments.context) or "default"
         family = read_family(api, parts[1], parts[2], namespace, policy.catalog)
         cluster = flags.over(read_facts(api, policy.catalog, tenant=namespace))
