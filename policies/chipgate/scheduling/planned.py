@@ -192,6 +192,8 @@ def _most_nodes(pool: Pool, hosts: int | None) -> int | None:
         each: int | None = hosts * (zones or 1)
     elif size.autoscaled and size.total_max_nodes.value:
         each = size.total_max_nodes.value
+    elif size.max_nodes.unknown:  # it may autoscale
+        each = None
     else:
         each = per_zone * zones if per_zone and zones else None
     slices = _or_one(pool.slices)

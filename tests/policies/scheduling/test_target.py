@@ -231,3 +231,10 @@ def test_a_large_list_gives_the_facts_of_a_small_one(tmp_path, monkeypatch, dump
     path.write_text(text + '\n"cut')
     with pytest.raises(chipgate.ChipgateError, match=r"cluster\.yaml:\d+: "):
         load_cluster(path, Catalog())
+
+
+@pytest.mark.parametrize(("more", "expected"), [("", {("cluster-fit", "warning")}), ('"$@"', set())])
+def test_a_pool_that_may_autoscale_has_no_known_size(tmp_path, more, expected):
+    create = "gcloud container node-pools create l4 --cluster c --zone us-central1-a --node-locations us-central1-a"
+    (script := tmp_path / "pools.sh").write_text(f"{create} --machine-type g2-standard-8 --num-nodes 1 {more}\n")
+    assert fired(check_objects(job(gpu_spec(), 3), cluster=script)) == expected
