@@ -79,6 +79,8 @@ def overlaid(layers: Sequence[Cursor]) -> Cursor:
     for layer in layers:
         if layer.data is not None:
             if kept and type(layer.data) is not type(kept[-1].data):
+                if type(layer.data) is dict and type(kept[-1].data) is not list:
+                    layer = layer.as_fragment()  # the placeholder beneath it may hold more keys
                 kept.clear()
             kept.append(layer)
     last = (kept or layers)[-1]

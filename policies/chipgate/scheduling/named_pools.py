@@ -12,12 +12,13 @@ from msgspec.structs import replace
 from chipgate.catalog import Catalog
 from chipgate.catalog.google import COMPUTE_CLASS
 from chipgate.fields.cursor import Cursor, Value
+from chipgate.fields.placeholders import is_stand_in
 from chipgate.scheduling.facts import ClusterFacts
 from chipgate.scheduling.inventory import Inventory
 from chipgate.scheduling.planned import planned_machines
 from chipgate.subjects.hardware import VALUE_FIELDS, Hardware, at_most, left_over
 from chipgate.subjects.links import Follow, Link, Links
-from chipgate.subjects.namespace import Namespace
+from chipgate.subjects.namespace import WITH_DEFAULT_CLASS, Namespace
 from chipgate.subjects.pool import Pool
 from chipgate.subjects.subject import Key, Reference
 from chipgate.subjects.workload import Workload
@@ -52,8 +53,21 @@ def with_default_class(workload: Workload, cluster: ClusterFacts, links: Links) 
         pod = replace(pod, selector={**pod.selector, COMPUTE_CLASS: Value(name, "linked", at)})
         return replace(workload, pod=pod, pools=(Reference(Key("ComputeClass", name), at),))
     needs_one = workload.tpus.given and not workload.hardware.names_tpu
-    unreadable = needs_one and (cluster.unavailable or "Namespace" in cluster.unread)
-    return replace(workload, pools=(Reference(None, at),)) if names or unreadable else workload
+    may_have_one = names or (needs_one and _may_be_in_another(workload, cluster, links))
+    return replace(workload, pools=(Reference(None, at),)) if may_have_one else workload
+
+
+def _may_be_in_another(workload: Workload, cluster: ClusterFacts, links: Links) -> bool:
+    """Whether its namespace may be one with a default class that could not be read, or that a placeholder names."""
+    if cluster.unavailable or "Namespace" in cluster.unread:
+        return True
+    if is_stand_in(workload.namespace or ""):
+        return links.summary(WITH_DEFAULT_CLASS, workload, bool)
+    return links.summary(WITH_DEFAULT_CLASS, workload, _any_stand_in)
+
+
+def _any_stand_in(links: list[Link]) -> bool:
+    return any(is_stand_in(link.subject.name) for link in links)
 
 
 def _default_classes(links: list[Link]) -> list[str | None]:

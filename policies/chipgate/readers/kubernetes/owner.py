@@ -135,7 +135,7 @@ def queue_of(metadata: Cursor, namespace: str) -> Reference | None:
     name = labels[QUEUE_NAME].name()
     if name.given:
         return reference("LocalQueue", name, namespace)
-    return Reference(None, labels) if labels.present and hides_keys(labels) else None
+    return Reference(None, labels) if hides_keys(labels) else None
 
 
 def _claim_keys(pod: Pod) -> tuple[Key, ...]:

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from chipgate.catalog import Catalog
-from chipgate.fields.cursor import ABSENT, NOWHERE, UNKNOWN, Cursor, Value
+from chipgate.fields.cursor import ABSENT, HIDDEN, NOWHERE, UNKNOWN, Cursor, Value
+from chipgate.fields.placeholders import is_stand_in
 from chipgate.readers.kubernetes.containers import (
     Amounts,
     Resources,
@@ -19,6 +20,7 @@ from chipgate.readers.kubernetes.containers import (
     read_resources,
 )
 from chipgate.readers.kubernetes.misspelt import check_resource_place, label_value
+from chipgate.readers.kubernetes.paths import values_at
 from chipgate.readers.kubernetes.selection import REQUIRED, read_terms, read_topology_keys
 from chipgate.subjects.pod import Claim, Labels, Pod, Requirement, Toleration, selected_values
 from chipgate.subjects.pool import Taint
@@ -28,6 +30,10 @@ from chipgate.values.quantity import Quantity
 
 _OFF = Value(False, "defaulted", NOWHERE)
 _SCHEDULER = Value("default-scheduler", "defaulted", NOWHERE)
+_ON_THE_WAY_TO_REQUESTS = (
+    *("", "spec", "spec.containers", "spec.containers[]", "spec.containers[].resources"),
+    *("spec.containers[].resources.limits", "spec.containers[].resources.requests"),
+)
 
 
 class PodTemplate(Struct, frozen=True):
@@ -91,9 +97,10 @@ def assemble(
         return None
     requests = _requests(spec, containers) if "resources" in keys or "overhead" in keys else pod_requests(containers)
     has_metadata = metadata.data is not None
+    in_part = spec.document.partial or selectors_at.document.partial  # they differ in a pod that was put together
     pod = Pod(
         at=spec,
-        complete=not (spec.document.partial or hides_keys(selectors_at) or _hides_more(metadata, spec, terms)),
+        complete=not (in_part or hides_keys(selectors_at) or _hides_more(metadata, spec, terms)),
         labels=texts(metadata["labels"]) if has_metadata else {},
         annotations=texts(metadata["annotations"]) if has_metadata else {},
         selector=selector,
@@ -123,6 +130,14 @@ def assemble(
             totals[device.counts_as] = added(totals.get(device.counts_as), requests[device.resource])
     tpus, gpus = totals.get("tpus"), totals.get("gpus")
     return PodTemplate(pod, tuple(read), _devices(tpus, hidden, spec), _devices(gpus, hidden, spec))
+
+
+def hides_requests(template: Cursor) -> bool:
+    """Whether a placeholder stands where it could ask for accelerators. The other roles of its gang must know."""
+    found = (data for path in _ON_THE_WAY_TO_REQUESTS for data in values_at(template.data, path))
+    return any(
+        any(map(is_stand_in, data)) if type(data) is dict else data is HIDDEN or type(data) is str for data in found
+    )
 
 
 def texts(mapping: Cursor) -> dict[str, Value[str]]:

@@ -222,7 +222,7 @@ def _beyond_clique(
 def _unused(workload: Workload, pod: Pod, channel: _Channel) -> Iterator[Problem]:
     name = channel.claim.name.value
     listed = {claim.value for container in workload.containers for claim in container.claims}
-    if name and pod.complete and name not in listed and None not in listed:
+    if name and pod.complete and not workload.gpus.unknown and name not in listed and None not in listed:
         yield Problem(
             f"the pod declares the channel of {channel.domain.title}, but no container lists it, so none gets it",
             channel.claim.name.at,

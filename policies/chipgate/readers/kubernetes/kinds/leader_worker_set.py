@@ -9,7 +9,7 @@ from chipgate.readers.kubernetes.counting import Member, gang_layout, running, t
 from chipgate.readers.kubernetes.kind import Kind, Pods
 from chipgate.readers.kubernetes.lifecycle import Lifecycle, When
 from chipgate.readers.kubernetes.owner import Owner
-from chipgate.readers.kubernetes.pods import read_template
+from chipgate.readers.kubernetes.pods import hides_requests, read_template
 from chipgate.subjects.workload import Count, Layout, Workload
 
 
@@ -26,7 +26,7 @@ def _leader_worker_set(owner: Owner) -> Iterator[Workload]:
     members = {
         name: Member(template, pods)
         for name, at, pods in roles
-        if (template := read_template(at, owner.namespace, owner.catalog, wanted=wanted or type(at.data) is str))
+        if (template := read_template(at, owner.namespace, owner.catalog, wanted=wanted or hides_requests(at)))
     }
     subgroup = group["subGroupPolicy"]["subGroupSize"].integer()
     for name, member in members.items():

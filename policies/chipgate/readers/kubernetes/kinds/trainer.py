@@ -72,10 +72,11 @@ def _on_runtime(owner: Owner, runtime: Cursor) -> Iterator[Workload]:
         name, pod = job["name"].text().value or "", job["template"]["spec"]["template"]
         is_trainer = job["template"]["metadata"]["labels"][_STEP].data == "trainer" and not is_mpi
         trains = is_trainer or name == _NODE or (launcher_trains and name == "launcher")
-        pod = _patched(pod, patches.get(name, []), hidden=has_unknown_patch)
+        hidden = has_unknown_patch or bool(patches and not name)
+        pod = _patched(pod, patches.get(name, []), hidden=hidden)
         if trains:
             pod = _with_trainer(pod, trainer, owner)
-        if is_fragment or has_unknown_patch or (not trains and is_mpi):
+        if is_fragment or hidden or (not trains and is_mpi):
             pod = pod.as_fragment()
         if not (template := read_template(pod, owner.namespace, owner.catalog, wanted=owner.every_group)):
             continue
@@ -159,28 +160,30 @@ def _resources(base: Cursor, trainer: Cursor, owner: Owner) -> Cursor:
 
 def _patches(spec: Cursor) -> Iterator[tuple[Cursor, Cursor, Cursor]]:
     """The name of a job, and the metadata and spec laid over its pod, in the three spellings that the API has had."""
-    for patch in spec["runtimePatches"].elements():
-        for job in patch["trainingRuntimeSpec"]["template"]["spec"]["replicatedJobs"].elements():
+    for patch in _items(spec["runtimePatches"]):
+        for job in _items(patch["trainingRuntimeSpec"]["template"]["spec"]["replicatedJobs"]):
             template = job["template"]["spec"]["template"]
             yield job["name"], template["metadata"], template["spec"]
     for key in ("podTemplateOverrides", "podSpecOverrides"):
-        for override in spec[key].elements():
+        for override in _items(spec[key]):
             pod = override["spec"] if key == "podTemplateOverrides" else override
-            names = {target["name"].text().value: target["name"] for target in override["targetJobs"].elements()}
+            names = {target["name"].text().value: target["name"] for target in _items(override["targetJobs"])}
             yield from ((name, override["metadata"], pod) for name in names.values())
 
 
+def _items(at: Cursor) -> list[Cursor]:
+    """A placeholder for the list stands for one item, of which nothing is known."""
+    return at.elements() or ([] if at.data is None or type(at.data) is list else [constant(at, HIDDEN)])
+
+
 def _patches_by_job(spec: Cursor) -> tuple[dict[str, list[Patch]], bool]:
-    """And whether one is for a job whose name is a placeholder, which may replace whatever came before it."""
+    """And whether a placeholder hides one's job or its pod. It may then replace whatever came before it."""
     patches: dict[str, list[Patch]] = {}
-    is_unknown = any(
-        type(spec[key].data) is str for key in ("runtimePatches", "podTemplateOverrides", "podSpecOverrides")
-    )
+    is_unknown = False
     for job, metadata, pod in _patches(spec):
-        name = job.text()
-        if name.value:
-            patches.setdefault(name.value, []).append((metadata, pod))
-        elif name.given:
+        if (name := job.text().value) and (pod.data is None or type(pod.data) is dict):
+            patches.setdefault(name, []).append((metadata, pod))
+        elif job.data is not None:
             patches, is_unknown = {}, True
     return patches, is_unknown
 

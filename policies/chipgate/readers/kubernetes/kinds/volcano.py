@@ -9,7 +9,7 @@ from chipgate.readers.kubernetes.counting import running, times, total
 from chipgate.readers.kubernetes.kind import Kind, Pods, Watch
 from chipgate.readers.kubernetes.lifecycle import Lifecycle, When
 from chipgate.readers.kubernetes.owner import Owner
-from chipgate.readers.kubernetes.pods import read_template, reference
+from chipgate.readers.kubernetes.pods import hides_requests, read_template, reference
 from chipgate.subjects.queue import CappedQueue
 from chipgate.subjects.subject import Key
 from chipgate.subjects.workload import Count, Layout, Workload
@@ -19,11 +19,12 @@ _QUEUE = "VolcanoQueue"  # other schedulers have a kind Queue too
 
 def _job(owner: Owner) -> Iterator[Workload]:
     spec, owner = owner.spec, replace(owner, queue=None)  # Kueue does not manage this kind
-    tasks = [
-        (task, template, (task.as_fragment() if template.pod.at.document.partial else task)["replicas"].integer(0))
-        for task in spec["tasks"].elements()
-        if (template := read_template(task["template"], owner.namespace, owner.catalog, wanted=owner.every_group))
-    ]
+    tasks = []
+    for task in spec["tasks"].elements():
+        wanted = owner.every_group or hides_requests(task["template"])
+        if template := read_template(task["template"], owner.namespace, owner.catalog, wanted=wanted):
+            counted = task.as_fragment() if template.pod.at.document.partial else task
+            tasks.append((task, template, counted["replicas"].integer(0)))
     shares = [times(template.devices, replicas) for _, template, replicas in tasks if not template.devices.absent]
     pooled = total(shares) if shares else ABSENT
     queue, scheduler = reference(_QUEUE, spec["queue"].text("default")), spec["schedulerName"].name("volcano")
