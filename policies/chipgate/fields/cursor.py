@@ -199,12 +199,16 @@ class Cursor(Struct, frozen=True, eq=False, gc=False):  # a document holds no cu
         return Value(None, "unknown", self)
 
     def _expect(self, expected: str) -> None:
-        data = self.data
-        if data is HIDDEN or (type(data) is str and is_stand_in(data)):
+        data, is_collection = self.data, expected in ("a list", "a mapping")
+        if data is HIDDEN:
+            return
+        if type(data) is str and is_stand_in(data):
+            if is_collection:
+                self.document.hidden.add(self.route)
             return
         found = _TYPE_NAMES.get(type(data), type(data).__name__)
         # A command or a NAME=value pair holds other values, which may be secret.
-        if type(data) is str and expected not in ("a list", "a mapping") and "=" not in data and len(data.split()) < 3:
+        if type(data) is str and not is_collection and "=" not in data and len(data.split()) < 3:
             found = f"the text {data[:60]!r}"
         elif type(data) in (bool, float) or (type(data) is int and abs(data) < _LARGEST_INTEGER):
             found = f"{found} ({str(data).lower()})"

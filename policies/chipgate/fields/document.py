@@ -35,7 +35,7 @@ class CannotEditError(Exception):
 class Document:
     """Data that has no text behind it, such as an object under admission. Parsers subclass it."""
 
-    __slots__ = ("data", "kustomized", "partial", "source", "type_faults")
+    __slots__ = ("data", "hidden", "kustomized", "partial", "source", "type_faults")
 
     read_only: str | None = None  # why no fix may be written to it
 
@@ -46,6 +46,7 @@ class Document:
         self.partial = partial
         self.kustomized = False  # kustomize writes it out anew before kubectl reads it
         self.type_faults: dict[Route, str] = {}
+        self.hidden: set[Route] = set()  # where a reader met a placeholder in place of a mapping or a list
 
     @property
     def path(self) -> str | None:
@@ -89,7 +90,7 @@ class DocumentView(Document):
     def __init__(self, document: Document, data: Any, *, partial: bool) -> None:
         super().__init__(data, document.source, partial=partial)
         self._original = document.original
-        self.type_faults = document.type_faults
+        self.type_faults, self.hidden = document.type_faults, document.hidden
 
     @property
     def original(self) -> Document:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from chipgate.fields.document import field_name
 from tests.support.checking import check_objects, errors, fired
 from tests.support.clusters import compute_class, queued
 from tests.support.manifests import GPU, TPU, TPU_TOPOLOGY, gpu_spec, job, obj, pod_spec, tpu_spec
@@ -67,3 +68,20 @@ def test_a_placeholder_may_name_the_namespace_with_a_default_class(of_job, decla
 def test_a_placeholder_for_the_namespace_excuses_nothing_where_none_has_a_default_class():
     report = check_objects([job(BARE, metadata={"namespace": "${NS}"}), obj("v1", "Namespace", {}, "tpus")])
     assert errors(report) == {"tpu-selectors"}
+
+
+CONTAINER = ("spec", "template", "spec", "containers", 0)
+
+
+@pytest.mark.parametrize(
+    "route", [CONTAINER[:-1], CONTAINER, (*CONTAINER, "resources"), (*CONTAINER, "resources", "limits")]
+)
+def test_a_placeholder_for_a_whole_part_is_listed_where_it_stands(route):
+    hiding = with_value(job(tpu_spec(chips=3)), route, "${LATER}")
+    report = check_objects({"apiVersion": "v1", "kind": "List", "items": [hiding, job(tpu_spec(), name="plain")]})
+    noted = [(each.subject, each.field) for each in report.unchecked if each.rule == "input-syntax"]
+    assert (report.findings, noted) == ([], [("Job/train", field_name(("items", 0, *route)))])
+
+
+def test_a_placeholder_in_a_job_without_accelerators_is_not_listed():
+    assert check_objects(with_value(job(pod_spec()), (*CONTAINER, "resources"), "${LATER}")).unchecked == []
