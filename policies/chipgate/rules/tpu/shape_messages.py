@@ -18,13 +18,13 @@ def describe_flaw(generation: Generation, shape: Topology, flaw: Flaw) -> str:
     if cubes is None:
         return f"{name} has no {shape} topology; it has {listed(generation.listed_shapes)}"
     size = f"{shape} is {counted(shape.chips, 'chip')}"
+    beyond = f"beyond {generation.listed_shapes[-1]}, " if generation.listed_shapes else ""
     reasons: dict[Flaw, str] = {
         "odd": f"{name} has no {shape} topology: the dimensions of a multi-host slice are even",
         "too-large": f"{size}, but a whole {name} pod has {cubes.pod_chips}",
         "unsorted": f"{name} has no {shape} topology: the dimensions must ascend",
         "maybe-unsorted": f"{shape} may not exist on {name}: GKE documents only ascending dimensions",
-        "step": f"{shape} may not exist on {name}: beyond {generation.listed_shapes[-1]}, "
-        "every documented dimension is a multiple of 4",
+        "step": f"{shape} may not exist on {name}: {beyond}every documented dimension is a multiple of 4",
         "undocumented": f"{size}, which is larger or longer than any documented {name} slice",
     }
     return reasons[flaw]

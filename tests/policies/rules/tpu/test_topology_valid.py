@@ -243,3 +243,14 @@ error[tpu-topology-valid] 'aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa
   at spec.nodeSelector[cloud.google.com/gke-tpu-topology]
   help: give the chips along each dimension, not a count or a type name
 """)
+
+
+def test_a_sites_tpu_may_have_only_shapes_of_cubes():
+    machines = {"ct9-standard-4t": {"chips": 4, "cpus": 224, "memory_gb": 960, "joins": True}}
+    entry = {"label": "tpu9", "machines": machines, "cubes": {"pod_chips": 4096}, "source": "a preview"}
+    policy = {"catalog": {"tpus": {"v9": entry}}}
+    assert verdicts(pod(tpu_spec("tpu9", "4x4x8")), policy=policy) == set()
+    assert verdicts(pod(tpu_spec("tpu9", "4x8x4")), policy=policy) == {(RULE, "error")}
+    assert only_finding(pod(tpu_spec("tpu9", "2x2x2")), policy=policy).message == snapshot(
+        "2x2x2 may not exist on v9: every documented dimension is a multiple of 4"
+    )
