@@ -189,6 +189,7 @@ class _Admission:
     def __init__(self, queue: Queue, settings: KueueSettings, context: Context) -> None:
         self._queue, self._settings, self._context = queue, settings, context
         self._covered = covered_by(queue.quotas)
+        self._excluded = tuple(context.option(_ID, "excluded_resources"))
         self._matcher = Matcher(queue, context.cluster, context.catalog)
         self._quotas = Quotas(queue.quotas, context.summary)
         self._shares: dict[int, list[Share]] = {}  # of the pod sets that fit alone, by resource group
@@ -231,9 +232,8 @@ class _Admission:
         pods, context = fewest_pods(workload), self._context
         if pods.value is not None and pods.value <= 0:
             return
-        excluded = tuple(context.option(_ID, "excluded_resources"))
         charging = self._settings.charging or Charging()
-        requests = with_claimed(charged(pod.requests, charging, excluded), workload, charging, context.link)
+        requests = with_claimed(charged(pod.requests, charging, self._excluded), workload, charging, context.link)
         self.transformed |= any(amount is not pod.requests.get(name) for name, amount in requests.items())
         if "pods" in self._covered:
             requests = {**requests, "pods": (pods if pods.at.present else self._queue).at.derived(1)}
@@ -268,7 +268,7 @@ class _Admission:
         pods, charging = fewest_pods(workload).value, self._settings.charging
         if not pods or charging is None or charging.transformations:
             return
-        requests = charged(pod.requests, charging, tuple(self._context.option(_ID, "excluded_resources")))
+        requests = charged(pod.requests, charging, self._excluded)
         for group in self._queue.quotas.groups:
             wanted = {resource: amount for resource, amount in requests.items() if resource in group.covered}
             if problem := self._over_quota([Share(workload.group, pods, wanted, group.flavors)]):
@@ -279,9 +279,9 @@ class _Admission:
         shortfall = partial(shortfall_together, shares) if len(shares) > 1 else partial(shortfall_alone, shares[0])
         try:
             if short := shortfall(self._quotas.at_most):
-                return _over_quota(who, short, quotas, certain=True)
+                return _shortage(who, short, quotas, certain=True)
             if quotas.cohort and shortfall(self._quotas.own) and (short := shortfall(self._quotas.with_loans)):
-                return _over_quota(who, short, quotas, certain=False)
+                return _shortage(who, short, quotas, certain=False)
         except TooLargeError as limit:
             return Undecided(f"whether the quota is enough is not known: {limit}", self._queue.at)
         return None
@@ -366,7 +366,7 @@ def _no_flavor(who: str, mismatches: Sequence[Mismatch], requests: Requests, quo
     )
 
 
-def _over_quota(who: str, short: Shortfall, quotas: ClusterQueue, *, certain: bool) -> Problem:
+def _shortage(who: str, short: Shortfall, quotas: ClusterQueue, *, certain: bool) -> Problem:
     resource, shares = short.resource, short.shares
     needed, room = amount_of(resource, short.needed, needed=True), amount_of(resource, short.room)
     nominal = sum(quota.nominal.value or 0 for entry in short.flavors if (quota := entry.quotas.get(resource)))
@@ -402,20 +402,21 @@ def _over_blueprint(quota: TpuQuota, context: Context) -> Outcomes:
     chips = quota.chips.value
     if chips is None or len(sizes) < len(quota.pools):
         return
-    each = [slices * nodes * per_node for slices, nodes, per_node in sizes]
+    by_pool = [slices * nodes * per_node for slices, nodes, per_node in sizes]
+    total = sum(by_pool)
     # A quota may be for one of several pools, and node counts are per zone.
-    over_zones = sum(chips * (pool.size.zones or 1) for chips, pool in zip(each, quota.pools, strict=True))
-    if chips in (*each, sum(each), over_zones):
+    over_zones = sum(each * (pool.size.zones or 1) for each, pool in zip(by_pool, quota.pools, strict=True))
+    if chips in (*by_pool, total, over_zones):
         return
     terms = (
         f"{counted(slices, 'slice')} x {counted(nodes, 'node')} x {counted(per_node, 'chip')}"
         for slices, nodes, per_node in sizes
     )
-    effect = "some chips can never be used" if chips < sum(each) else "Kueue admits jobs that then stay Pending"
+    effect = "some chips can never be used" if chips < total else "Kueue admits jobs that then stay Pending"
     yield Problem(
-        f"the TPU quota is {chips}, but the blueprint creates {' + '.join(terms)} = {sum(each)}, so {effect}",
+        f"the TPU quota is {chips}, but the blueprint creates {' + '.join(terms)} = {total}, so {effect}",
         quota.chips.at,
-        help=f"set tpu_quota to {sum(each)}",
+        help=f"set tpu_quota to {total}",
         severity="warning",
     )
 

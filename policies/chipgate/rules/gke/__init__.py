@@ -1,1 +1,1 @@
-"""Rules about GKE versions."""
+"""Rules about GKE's versions, features and ways of creating nodes."""

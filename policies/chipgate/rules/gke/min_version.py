@@ -58,12 +58,13 @@ def min_version(subject: Accelerated | Cluster, context: Context) -> Outcomes:
         return ()
     autopilot = (isinstance(subject, Cluster) and subject.autopilot) or bool(context.cluster.autopilot)
     needs, version = _needs(subject, context), context.gke_version
-    if needs and not isinstance(subject, Pool) and _all_met(needs, releases_of(version), autopilot=autopilot):
+    if needs and _all_met(needs, releases_of(version), autopilot=autopilot):
         return ()
     return _outcomes(subject, needs, version, autopilot=autopilot)
 
 
 def _all_met(needs: list[Need], releases: GkeRange | None, *, autopilot: bool) -> bool:
+    """A short cut for the usual case, in which `_outcomes` would find nothing."""
     for need in needs:
         minimums = need.floor.minimums(autopilot=autopilot)
         if need.lacking_on or not (releases and minimums) or standing(releases, minimums) != "met":

@@ -19,10 +19,10 @@ _LOOKED_AT = 200  # characters of the first word
 
 
 def _examples() -> tuple[Example, Example]:
-    line = "python3 train.py --epochs=3"
-    return Example(pod(gpu_spec("nvidia-l4", command=[line]))), Example(
-        pod(gpu_spec("nvidia-l4", command=line.split()))
-    )
+    def example(*words: str) -> Example:
+        return Example(pod(gpu_spec("nvidia-l4", command=words)))
+
+    return example("python3 train.py --epochs=3"), example("python3", "train.py", "--epochs=3")
 
 
 @rule("gpu-command", on=Workload, examples=_examples)
@@ -47,7 +47,7 @@ def command(workload: Workload, _context: Context) -> Outcomes:
 def _judged(container: Container) -> Outcomes:
     words = container.command
     first = (words[0].value or "")[:_LOOKED_AT]
-    if container.at.document.partial and not container.whole_command:
+    if container.in_part:
         return
     if _LINE.match(first) and not has_placeholder(first):
         yield Problem(

@@ -12,7 +12,7 @@ from chipgate.catalog.launchers import Axes
 from chipgate.fields.cursor import Value
 from chipgate.rules.context import Context
 from chipgate.rules.examples.manifests import job, tpu_spec
-from chipgate.rules.messages import doubted, listed, other_side
+from chipgate.rules.messages import listed, other_side, softened
 from chipgate.rules.rule import Example, Outcomes, Problem, Undecided, rule
 from chipgate.subjects.workload import Workload, groups_of
 
@@ -87,12 +87,14 @@ def _judged(found: MeshCommand, kind: Axes, whole: _Whole) -> Iterator[Problem |
     unknown = [axis for axis in axes if axis.size is None]
     product, by_default = prod(axis.size or 1 for axis in fixed), kind.automatic not in found.settings
     if len(automatic) > 1:
-        yield _two_automatic(found, automatic, f"{listed((axis.key for axis in automatic), 'and')} are -1", doubt)
+        message = f"{listed((axis.key for axis in automatic), 'and')} are -1"
+        yield softened(_two_automatic(found, automatic, message, "give all but one of them a size"), doubt)
     elif whole.count and whole.count % product:
-        yield _uneven(found, fixed, whole, doubt)
+        yield softened(_uneven(found, fixed, whole), doubt)
     elif automatic and by_default:
         message = f"{automatic[0].key} is -1, and so is {kind.automatic} by default"
-        yield _two_automatic(found, automatic, message, doubt or "its config file may set that", kind.automatic)
+        problem = _two_automatic(found, automatic, message, f"set {kind.automatic}=1")
+        yield softened(problem, doubt or "its config file may set that")
     elif unknown or (fixed and whole.count is None):
         what = unknown[0].key if unknown else "the size of the mesh"
         yield Undecided(f"{what} is not known", (unknown or fixed)[0].word.at)
@@ -107,16 +109,11 @@ def _judged(found: MeshCommand, kind: Axes, whole: _Whole) -> Iterator[Problem |
         )
 
 
-def _two_automatic(found: MeshCommand, axes: list[Axis], message: str, doubt: str | None, key: str = "") -> Problem:
-    return Problem(
-        doubted(f"{message}, but {found.mesh.title} works out only one axis", doubt),
-        axes[-1].word.at,
-        help=f"set {key}=1" if key else "give all but one of them a size",
-        severity="warning" if doubt else None,
-    )
+def _two_automatic(found: MeshCommand, axes: list[Axis], message: str, help: str) -> Problem:
+    return Problem(f"{message}, but {found.mesh.title} works out only one axis", axes[-1].word.at, help=help)
 
 
-def _uneven(found: MeshCommand, fixed: list[Axis], whole: _Whole, doubt: str | None) -> Problem:
+def _uneven(found: MeshCommand, fixed: list[Axis], whole: _Whole) -> Problem:
     count, product = whole.count or 1, prod(axis.size or 1 for axis in fixed)
     left, changes = count, []
     for axis in sorted(fixed, key=lambda axis: axis.size or 1):  # the small axes are the deliberate ones
@@ -127,12 +124,9 @@ def _uneven(found: MeshCommand, fixed: list[Axis], whole: _Whole, doubt: str | N
     arithmetic = " x ".join(f"{axis.key}={axis.size}" for axis in fixed)
     at = changes[0][0].word.at
     return Problem(
-        doubted(
-            f"{found.mesh.title}'s axes multiply to {product} ({arithmetic}), which does not divide {whole.text}", doubt
-        ),
+        f"{found.mesh.title}'s axes multiply to {product} ({arithmetic}), which does not divide {whole.text}",
         at,
         help=f"make the product divide {count}, as with {listed((f'{a.key}={size}' for a, size in changes), 'and')}",
         label=f"must divide {count}",
         related=other_side(whole.given_by, whole.text, at),
-        severity="warning" if doubt else None,
     )
