@@ -65,9 +65,9 @@ def class_of(option: Option, workload: Workload, follow: Follow) -> DeviceClass 
 def claimed_device(option: Option, workload: Workload, follow: Follow, catalog: Catalog) -> Device | None:
     """The accelerator of which it asks for whole ones: by a vendor's class, or a site's that selects just those."""
     name = option.device_class.value
-    if name is None or catalog.devices.of_class(name):
-        return catalog.devices.of_class(name)
-    if (device_class := class_of(option, workload, follow)) is None:
+    if known := catalog.devices.of_class(name):
+        return known
+    if name is None or (device_class := class_of(option, workload, follow)) is None:
         return None
     expressions = [each.value or "" for each in device_class.selectors]
 

@@ -185,7 +185,8 @@ class GpuTable:
             if missing := [label for label in labels if label not in self.models]:
                 raise ValueError(f"the GPU name {name} stands for {missing[0]}, which is not among the models")
         self.label_prefixes = data.label_prefixes
-        self._labels = dict.fromkeys(key for family in families.values() for key in family.labels), data.labels
+        self._common_labels = data.labels
+        self._family_label_keys = dict.fromkeys(key for family in families.values() for key in family.labels)
         self._node_labels: dict[str, Mapping[str, str | None]] = {}
         machines = [machine for name, family in families.items() for machine in self._sizes(name, family)]
         self.machines: Mapping[str, GpuMachine] = {machine.name: machine for machine in machines}
@@ -248,7 +249,7 @@ class GpuTable:
     def node_labels(self, machine: GpuMachine) -> Mapping[str, str | None]:
         """What a provisioner such as Karpenter labels it with. None: it has no such label. Left out: not known."""
         if machine.name not in self._node_labels:
-            family, (of_any_family, of_all) = machine.family, self._labels
+            family = machine.family
             figures = {
                 "{name}": machine.name,
                 "{size}": machine.name.rpartition(".")[2],
@@ -257,11 +258,11 @@ class GpuTable:
                 "{memory_mib}": str(machine.memory_gb * 1024),
                 "{gpu_mib}": family.gpu_mib and str(int(family.gpu_mib * (machine.fraction or 1))),
             }
-            own = {key: figures.get(text or "", text) for key, text in (of_all | family.labels).items()}
+            own = {key: figures.get(text or "", text) for key, text in (self._common_labels | family.labels).items()}
             self._node_labels[machine.name] = {
                 prefix + key: str(value) if value else None
                 for prefix in self.label_prefixes
-                for key, value in (of_any_family | own).items()
+                for key, value in (self._family_label_keys | own).items()
                 if value or key not in own
             }
         return self._node_labels[machine.name]

@@ -55,9 +55,9 @@ class Expression:
     def __init__(self, text: str) -> None:
         if len(text) > _LONGEST:
             raise ValueError(f"it is longer than {_LONGEST} characters; split it into several rules")
-        # Its tokens with one blank between them, and each string as `$` and its number, so that patterns can read it.
         self._texts: list[str] = []
         self._results: dict[str, bool | str] = {}
+        # Its tokens with one blank between them, and each string as `$` and its number, so that patterns can read it.
         self._shape = " ".join(self._plain(token) for token in _TOKEN.findall(text) if token)
         self._refuse_misuse()
         typed, untyped = _environments()

@@ -29,6 +29,7 @@ _RELATIONS: dict[type, Callable[[Any, Any], bool]] = {
     ast.Gt: operator.gt,
     ast.GtE: operator.ge,
 }
+_SIGNS: dict[type, str] = dict(zip(_RELATIONS, ("==", "!=", "<", "<=", ">", ">="), strict=True))
 _ORDERINGS: dict[str, Callable[[Any, Any], bool | int]] = {
     "isGreaterThan": operator.gt,
     "isLessThan": operator.lt,
@@ -61,9 +62,6 @@ class Comparison(Struct, frozen=True):
     relation: str
     constant: Scalar | float
     required: bool  # the selector is false unless this is true
-
-
-_SIGNS: dict[type, str] = dict(zip(_RELATIONS, ("==", "!=", "<", "<=", ">", ">="), strict=True))
 
 
 def parse_amount(text: str) -> Amount | None:
