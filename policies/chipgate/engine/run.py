@@ -13,8 +13,7 @@ def judge_inputs(checker: Checker, inputs: Inputs) -> Report:
     report.failures += inputs.missing
     report.unread += inputs.unread + checker.unread_facts
     for fault in {fault.at.document.path: fault for fault in inputs.unrendered}.values():
-        flag = "--render" if "--render" in fault.message else None
-        report.unchecked.append(Unchecked("input-syntax", Undecided(fault.message, fault.at, flag), fault))
+        report.unchecked.append(Unchecked("input-syntax", Undecided(fault.message, fault.at, fault.flag), fault))
     # Two commands or modules that use one wrong variable make one mistake.
     distinct: dict[object, Finding] = {}
     for finding in sorted(report.findings, key=reading_order):

@@ -316,8 +316,7 @@ class Collector:
                 self._list(source, f"line {fault.span.line} cannot be read: {fault.message}")
         is_template = parsed.unread_templates or (lenient and parsed.faults and has_suffix and nature == "maybe")
         if is_template and (file.named or has_suffix) and names_judged_hardware(file.searchable, self._catalog):
-            message = "a template that cannot be read until it is rendered"
-            self._inputs.subjects.append(_fault(source, "unread", message))
+            self._inputs.subjects.append(_fault(source, "unread", unread.template_reason(source)))
         if (is_template or (lenient and parsed.faults)) and file.mentions:
             self._list(source, unread.template_reason(source) if is_template else unread.text_reason(source))
         elif not (parsed.documents or parsed.faults) and file.mentions:  # a template of which masking left nothing

@@ -94,6 +94,11 @@ class InputFault(Subject, frozen=True, kw_only=True):
     message: str
     span: Span | None = None  # where there is no data to point at
 
+    @property
+    def flag(self) -> str | None:
+        """The option that would let it be read."""
+        return "--render" if "--render" in self.message else None
+
 
 def place(value: Value[object], subject: Subject) -> Cursor:
     """A value that the target supplies has no place, so its subject stands in."""

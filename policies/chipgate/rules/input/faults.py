@@ -41,8 +41,7 @@ def syntax(fault: InputFault, context: Context) -> Outcomes:
     if fault.fault == "syntax":
         yield Problem(fault.message, fault.at, span=fault.span)
     elif fault.fault == "unread":
-        renders = "template" in fault.message or "--render" in fault.message
-        yield Undecided(fault.message, fault.at, "--render" if renders else None)
+        yield Undecided(fault.message, fault.at, fault.flag)
 
 
 @rule("input-type", on=InputFault, examples=lambda: _broken('count: "1"', "count: 1"))

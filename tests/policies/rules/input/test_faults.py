@@ -93,7 +93,7 @@ def test_in_a_folder_only_broken_files_about_accelerators_count():
     files = {"a/job.yaml": BROKEN, "a/other.yaml": "a: {", "a/job.yaml.tpl": BROKEN, "a/README.md": BROKEN}
     report = check_files(files, ["a"])
     assert [finding.path for finding in report.findings] == ["a/job.yaml"]
-    assert [(item.path, item.flag) for item in report.unchecked] == [("a/job.yaml.tpl", "--render")]
+    assert [(item.path, item.flag) for item in report.unchecked] == [("a/job.yaml.tpl", None)]
     assert errors(check_files(files, ["a/other.yaml"])) == {"input-syntax"}
 
 
@@ -116,10 +116,13 @@ def test_the_place_and_the_cause_are_given(text, expected):
     assert (finding.line, finding.column, finding.message) == expected
 
 
-def test_only_a_template_is_helped_by_rendering():
-    (template,) = check_text(BROKEN, "job.yaml.tpl").unchecked
-    assert (template.reason, template.flag) == snapshot(
-        ("a template that cannot be read until it is rendered", "--render")
+def test_only_a_charts_template_is_helped_by_rendering():
+    files = {"chart/Chart.yaml": "name: a", "chart/templates/job.yaml.tpl": BROKEN, "job.yaml.j2": BROKEN}
+    assert [(item.path, item.reason, item.flag) for item in check_files(files, ["."]).unchecked] == snapshot(
+        [
+            ("job.yaml.j2", "a template: pipe the rendered text to `chipgate check -`", None),
+            ("chart/templates/job.yaml.tpl", "a Helm template: pass --render", "--render"),
+        ]
     )
     script = check_text("xpk cluster create --tpu-type='v6e-16\n", "run.sh")
     assert [item.flag for item in script.unchecked if item.rule == "input-syntax"] == [None]
