@@ -59,5 +59,5 @@ def _missing(workload: Workload, host: Host) -> Problem:
         flag,
         "set installGpuDrivers to true, beside policy",
         related=(Label(workload.gpus.at, "the GPUs come from here"),),
-        fix=Fix("Set installGpuDrivers to true", (Edit(flag, True),)) if settable else None,
+        fix=Fix("set installGpuDrivers to true", (Edit(flag, True),)) if settable else None,
     )

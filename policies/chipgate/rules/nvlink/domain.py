@@ -126,7 +126,7 @@ def _size_differs(domain: ComputeDomain, nodes: int, pods: int, claimant: Worklo
         domain.nodes.at,
         f"set numNodes to {pods}, or to 0 if the DRA driver is v25.8.0 or later",
         related=(Label(claimant.layout.replicas.at, f"{claimant.title} claims the channel"),),
-        fix=Fix(f"Set numNodes to {pods}", (Edit(domain.nodes.at, pods),)),
+        fix=Fix(f"set numNodes to {pods}", (Edit(domain.nodes.at, pods),)),
         severity="warning",
     )
 

@@ -68,7 +68,7 @@ def _field_problems(interface: InfinibandInterface) -> Iterator[Problem]:
         )
     if (physical := interface.physical).value is False:
         state = "false" if physical.written else "missing, which means false"
-        fix = Fix("Set isPhysical to true", (Edit(physical.at, True),), safe=not physical.written)
+        fix = Fix("set isPhysical to true", (Edit(physical.at, True),), safe=not physical.written)
         message = f"isPhysical is {state}, but the API supports only physical InfiniBand interfaces"
         yield Problem(message, physical.at, "set isPhysical to true", fix=fix)
     if (function := interface.virtual_function).value is not None:

@@ -38,11 +38,11 @@ warning[gpu-driver-missing] the job has GPUs on a stock image, but installGpuDri
   at allocationPolicy.instances[0].installGpuDrivers
   see allocationPolicy.instances[0].policy.machineType: the GPUs come from here
   help: set installGpuDrivers to true, beside policy
-  unsafe fix: Set installGpuDrivers to true
+  unsafe fix: set installGpuDrivers to true
     allocationPolicy.instances[0].installGpuDrivers = True
 """)
     assert (report.findings[0].fix.title, report.findings[0].fix.safe) == snapshot(
-        ("Set installGpuDrivers to true", False)
+        ("set installGpuDrivers to true", False)
     )
 
 

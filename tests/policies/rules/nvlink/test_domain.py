@@ -116,7 +116,7 @@ warning[nvlink-domain] numNodes is 2, but the channel is claimed by 1 pod, one t
   at spec.numNodes
   see spec.parallelism: Job/train claims the channel
   help: set numNodes to 1, or to 0 if the DRA driver is v25.8.0 or later
-  unsafe fix: Set numNodes to 1
+  unsafe fix: set numNodes to 1
     spec.numNodes = 1
 warning[gpu-shared-memory] this container works on 4 GPUs with the default 64 MB of /dev/shm
   at spec.template.spec.containers[0].resources.limits[nvidia.com/gpu]: their processes talk through shared memory
@@ -124,7 +124,7 @@ warning[gpu-shared-memory] this container works on 4 GPUs with the default 64 MB
 """),
             snapshot(
                 (
-                    "Set numNodes to 1",
+                    "set numNodes to 1",
                     False,
                     {
                         "apiVersion": "resource.nvidia.com/v1beta1",
@@ -143,7 +143,7 @@ warning[nvlink-domain] numNodes is 1, but the channel is claimed by 2 pods, one 
   at spec.numNodes
   see spec.parallelism: Job/train claims the channel
   help: set numNodes to 2, or to 0 if the DRA driver is v25.8.0 or later
-  unsafe fix: Set numNodes to 2
+  unsafe fix: set numNodes to 2
     spec.numNodes = 2
 warning[gpu-shared-memory] this container works on 4 GPUs with the default 64 MB of /dev/shm
   at spec.template.spec.containers[0].resources.limits[nvidia.com/gpu]: their processes talk through shared memory
@@ -151,7 +151,7 @@ warning[gpu-shared-memory] this container works on 4 GPUs with the default 64 MB
 """),
             snapshot(
                 (
-                    "Set numNodes to 2",
+                    "set numNodes to 2",
                     False,
                     {
                         "apiVersion": "resource.nvidia.com/v1beta1",

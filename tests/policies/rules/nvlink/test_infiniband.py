@@ -100,7 +100,7 @@ error[nvlink-infiniband] deviceInstance is -1, but devices are numbered from 0
 error[nvlink-infiniband] isPhysical is false, but the API supports only physical InfiniBand interfaces
   at infinibandInterfaces[0].isPhysical
   help: set isPhysical to true
-  unsafe fix: Set isPhysical to true
+  unsafe fix: set isPhysical to true
     infinibandInterfaces[0].isPhysical = True
 """),
         ),
@@ -112,7 +112,7 @@ error[nvlink-infiniband] isPhysical is false, but the API supports only physical
 error[nvlink-infiniband] isPhysical is missing, which means false, but the API supports only physical InfiniBand interfaces
   at infinibandInterfaces[0].isPhysical
   help: set isPhysical to true
-  safe fix: Set isPhysical to true
+  safe fix: set isPhysical to true
     infinibandInterfaces[0].isPhysical = True
 """),
         ),
@@ -209,7 +209,7 @@ error[nvlink-infiniband] deviceInstance 3 of cx7 is listed twice
 
 @pytest.mark.parametrize(
     ("written", "expected"),
-    [(None, snapshot(("Set isPhysical to true", True))), (False, snapshot(("Set isPhysical to true", False)))],
+    [(None, snapshot(("set isPhysical to true", True))), (False, snapshot(("set isPhysical to true", False)))],
 )
 def test_only_adding_is_physical_is_a_safe_fix(written, expected):
     [finding] = check([port(isPhysical=written)]).findings
