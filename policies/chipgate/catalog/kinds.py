@@ -18,7 +18,7 @@ class SitePods(Struct, frozen=True, kw_only=True):
 
 class SiteEnd(Struct, frozen=True, kw_only=True):
     path: str
-    values: tuple[str | bool, ...]
+    values: tuple[str | int | bool, ...]
 
 
 class SiteKind(Struct, frozen=True, kw_only=True):

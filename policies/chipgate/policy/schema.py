@@ -6,7 +6,16 @@ import re
 from datetime import date
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, StrictBool, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StrictBool,
+    StrictInt,
+    model_validator,
+)
 
 from chipgate.catalog.kinds import Shape
 from chipgate.policy.settings import Mode
@@ -154,7 +163,7 @@ class FinishedSection(_Section):
     """A field that has one of these values once the object has ended."""
 
     path: Annotated[str, Field(pattern=f"^status{_STEPS}$")]
-    values: list[StrictBool | str] = Field(min_length=1)
+    values: list[StrictBool | StrictInt | str] = Field(min_length=1)
 
 
 class KindSection(_Section):

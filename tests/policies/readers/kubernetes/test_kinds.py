@@ -5,6 +5,8 @@ import json
 import pytest
 from inline_snapshot import snapshot
 
+import chipgate
+from chipgate.readers.kubernetes.kinds import declared_kind
 from tests.support.checking import check_objects, errors, subjects_of
 from tests.support.manifests import (
     TPU,
@@ -192,3 +194,11 @@ def test_a_wrong_or_missing_api_version_does_not_pass_in_silence():
     assert finding.message == snapshot("apiVersion has no Job; write batch/v1")
     bare = {key: value for key, value in job(SLICE, 4).items() if key != "apiVersion"}
     assert [item.reason for item in check_objects(bare).unchecked] == snapshot(["the object has no apiVersion"])
+
+
+@pytest.mark.parametrize(("succeeded", "ended"), [(1, True), (0, False), ("1", False)])
+def test_a_sites_kind_may_end_at_a_number(succeeded, ended):
+    declared = {"group": "example.com", "kind": "Run", "plural": "runs", "pods": [{"path": "spec.template"}]}
+    policy = chipgate.load_policy({"kinds": [declared | {"finished": [{"path": "status.succeeded", "values": [1]}]}]})
+    lifecycle = declared_kind("example.com", "Run", policy.catalog).lifecycle
+    assert lifecycle.is_finished({"status": {"succeeded": succeeded}}) is ended
