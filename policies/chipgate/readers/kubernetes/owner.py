@@ -15,7 +15,7 @@ from chipgate.readers.context import ReadContext, Reader
 from chipgate.readers.kubernetes.containers import hides_keys
 from chipgate.readers.kubernetes.lifecycle import Lifecycle
 from chipgate.readers.kubernetes.paths import value_at
-from chipgate.readers.kubernetes.pods import PodTemplate, reference
+from chipgate.readers.kubernetes.pods import PodTemplate, hides_requests, read_template, reference
 from chipgate.readers.kubernetes.selection import hardware_choices
 from chipgate.subjects.base import Unfinished
 from chipgate.subjects.pod import Pod, selected_values
@@ -85,6 +85,13 @@ class Owner(Struct, frozen=True):
     @property
     def spec(self) -> Cursor:
         return self.at["spec"]
+
+    def role(self, template: Cursor) -> PodTemplate | None:
+        """One pod of a gang. It counts also where a placeholder hides whether it asks for accelerators."""
+        found = read_template(template, self.namespace, self.catalog, wanted=self.every_group)
+        if found is None and hides_requests(template):
+            return read_template(template, self.namespace, self.catalog, wanted=True)
+        return found
 
     def read(self, held: Cursor) -> Iterable[Subject]:
         """A whole object that this one creates."""

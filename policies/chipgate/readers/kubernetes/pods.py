@@ -133,7 +133,7 @@ def assemble(
 
 
 def hides_requests(template: Cursor) -> bool:
-    """Whether a placeholder stands where it could ask for accelerators. The other roles of its gang must know."""
+    """Whether a placeholder stands where it could ask for accelerators."""
     found = (data for path in _ON_THE_WAY_TO_REQUESTS for data in values_at(template.data, path))
     return any(
         any(map(is_stand_in, data)) if type(data) is dict else data is HIDDEN or type(data) is str for data in found

@@ -8,7 +8,7 @@ from chipgate.readers.kubernetes.counting import Member, gang_layout
 from chipgate.readers.kubernetes.kind import Kind, Pods
 from chipgate.readers.kubernetes.lifecycle import Lifecycle, conditions, switch
 from chipgate.readers.kubernetes.owner import Owner
-from chipgate.readers.kubernetes.pods import PodTemplate, hides_requests, read_template
+from chipgate.readers.kubernetes.pods import PodTemplate
 from chipgate.readers.kubernetes.serving import scaled_to
 from chipgate.readers.kubernetes.training import with_slots, with_torch
 from chipgate.subjects.workload import Workload
@@ -21,8 +21,7 @@ def _training(owner: Owner, key: str) -> Iterator[Workload]:
     roles = owner.spec[key]
     members = {}
     for name, role in roles.entries().items():
-        wanted = owner.every_group or hides_requests(role["template"])
-        if template := read_template(role["template"], owner.namespace, owner.catalog, wanted=wanted):
+        if template := owner.role(role["template"]):
             members[name] = Member(_launched(template, name, owner, roles), role["replicas"].integer(1))
     if owner.at["apiVersion"].data == _MPI_OPERATOR and any(m.template.devices.given for m in members.values()):
         _note_mpi_counts(roles)

@@ -9,7 +9,6 @@ from chipgate.readers.kubernetes.counting import Member, gang_layout, running, t
 from chipgate.readers.kubernetes.kind import Kind, Pods
 from chipgate.readers.kubernetes.lifecycle import Lifecycle, When
 from chipgate.readers.kubernetes.owner import Owner
-from chipgate.readers.kubernetes.pods import hides_requests, read_template
 from chipgate.subjects.workload import Count, Layout, Workload
 
 
@@ -22,12 +21,7 @@ def _leader_worker_set(owner: Owner) -> Iterator[Workload]:
     else:
         # The leader is then made from the workers' template, unless a patch gives it one.
         roles = [("worker", group["workerTemplate"], size.at.unknown() if leader.opaque else size)]
-    wanted = owner.every_group
-    members = {
-        name: Member(template, pods)
-        for name, at, pods in roles
-        if (template := read_template(at, owner.namespace, owner.catalog, wanted=wanted or hides_requests(at)))
-    }
+    members = {name: Member(template, pods) for name, at, pods in roles if (template := owner.role(at))}
     subgroup = group["subGroupPolicy"]["subGroupSize"].integer()
     for name, member in members.items():
         layout = gang_layout(member, list(members.values()), size, groups)

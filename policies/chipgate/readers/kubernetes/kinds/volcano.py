@@ -9,7 +9,7 @@ from chipgate.readers.kubernetes.counting import running, times, total
 from chipgate.readers.kubernetes.kind import Kind, Pods, Watch
 from chipgate.readers.kubernetes.lifecycle import Lifecycle, When
 from chipgate.readers.kubernetes.owner import Owner
-from chipgate.readers.kubernetes.pods import hides_requests, read_template, reference
+from chipgate.readers.kubernetes.pods import reference
 from chipgate.subjects.queue import CappedQueue
 from chipgate.subjects.subject import Key
 from chipgate.subjects.workload import Count, Layout, Workload
@@ -21,8 +21,7 @@ def _job(owner: Owner) -> Iterator[Workload]:
     spec, owner = owner.spec, replace(owner, queue=None)  # Kueue does not manage this kind
     tasks = []
     for task in spec["tasks"].elements():
-        wanted = owner.every_group or hides_requests(task["template"])
-        if template := read_template(task["template"], owner.namespace, owner.catalog, wanted=wanted):
+        if template := owner.role(task["template"]):
             counted = task.as_fragment() if template.pod.at.document.partial else task
             tasks.append((task, template, counted["replicas"].integer(0)))
     shares = [times(template.devices, replicas) for _, template, replicas in tasks if not template.devices.absent]
