@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from chipgate.fields.cursor import Cursor
+from chipgate.fields.cursor import HIDDEN, Cursor
 from chipgate.fields.document import Route
 
 # The lists of a pod that Kubernetes' strategic merge joins, with the key that tells their items apart.
@@ -71,6 +71,11 @@ def constant(at: Cursor, data: Any) -> Cursor:
     if type(data) is list:
         return listed(at, (constant(at, each) for each in data))
     return Cursor(data, at.document, at.parent, at.key)
+
+
+def items_of(at: Cursor) -> list[Cursor]:
+    """A placeholder for the list stands for one item, of which nothing is known."""
+    return at.elements() or ([] if at.data is None or type(at.data) is list else [constant(at, HIDDEN)])
 
 
 def overlaid(layers: Sequence[Cursor]) -> Cursor:

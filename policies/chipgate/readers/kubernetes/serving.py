@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from msgspec.structs import replace
 
 from chipgate.catalog import Catalog
-from chipgate.documents.composing import changed, composed, constant, listed, picked
+from chipgate.documents.composing import changed, composed, constant, items_of, listed, picked
 from chipgate.fields.cursor import HIDDEN, UNKNOWN, Cursor, Value
 from chipgate.readers.kubernetes.counting import Member, gang_layout, times
 from chipgate.readers.kubernetes.owner import Owner
@@ -37,7 +37,7 @@ def words(at: Cursor, *parts: object) -> Cursor:
 
 def arguments(at: Cursor) -> list[Cursor]:
     """A placeholder for the whole list is one unknown word."""
-    return at.elements() or ([constant(at, HIDDEN)] if at.present and type(at.data) is not list else [])
+    return items_of(at) if at.present else []
 
 
 def as_text(count: Cursor) -> Cursor:

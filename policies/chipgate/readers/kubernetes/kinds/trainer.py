@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from chipgate.documents.composing import changed, composed, constant, listed, overlaid
+from chipgate.documents.composing import changed, composed, constant, items_of, listed, overlaid
 from chipgate.fields.cursor import HIDDEN, UNKNOWN, Cursor, Value
 from chipgate.readers.bases import key_of
 from chipgate.readers.kubernetes.containers import read_resources
@@ -160,20 +160,15 @@ def _resources(base: Cursor, trainer: Cursor, owner: Owner) -> Cursor:
 
 def _patches(spec: Cursor) -> Iterator[tuple[Cursor, Cursor, Cursor]]:
     """The name of a job, and the metadata and spec laid over its pod, in the three spellings that the API has had."""
-    for patch in _items(spec["runtimePatches"]):
-        for job in _items(patch["trainingRuntimeSpec"]["template"]["spec"]["replicatedJobs"]):
+    for patch in items_of(spec["runtimePatches"]):
+        for job in items_of(patch["trainingRuntimeSpec"]["template"]["spec"]["replicatedJobs"]):
             template = job["template"]["spec"]["template"]
             yield job["name"], template["metadata"], template["spec"]
     for key in ("podTemplateOverrides", "podSpecOverrides"):
-        for override in _items(spec[key]):
+        for override in items_of(spec[key]):
             pod = override["spec"] if key == "podTemplateOverrides" else override
-            names = {target["name"].text().value: target["name"] for target in _items(override["targetJobs"])}
+            names = {target["name"].text().value: target["name"] for target in items_of(override["targetJobs"])}
             yield from ((name, override["metadata"], pod) for name in names.values())
-
-
-def _items(at: Cursor) -> list[Cursor]:
-    """A placeholder for the list stands for one item, of which nothing is known."""
-    return at.elements() or ([] if at.data is None or type(at.data) is list else [constant(at, HIDDEN)])
 
 
 def _patches_by_job(spec: Cursor) -> tuple[dict[str, list[Patch]], bool]:
