@@ -63,8 +63,12 @@ def standard_input(arguments: argparse.Namespace) -> dict[str, Source]:
     return {name: source}
 
 
-def widen_if_settings_changed(arguments: argparse.Namespace, policy: Policy) -> None:
-    """Every file depends on the policy and the baseline, so under --changed a change to either checks them all."""
+def widen_if_settings_changed(arguments: argparse.Namespace, policy: Policy) -> list[str]:
+    """Every file depends on the policy and the baseline, so under --changed a change to either checks them all.
+
+    Returns the paths that had been given, if it replaced them.
+    """
+    given: list[str] = []
     if arguments.changed:
         settings = (*policy.files, arguments.baseline or nearest_file((BASELINE_NAME,)))
         files = [os.path.realpath(path) for path in settings if path]
@@ -73,7 +77,8 @@ def widen_if_settings_changed(arguments: argparse.Namespace, policy: Policy) -> 
         here = os.path.join(os.getcwd(), "")
         folders = tuple(path + os.sep for path in named if path.startswith(here))
         if any(file in named or file.startswith(folders) for file in files):
-            arguments.paths, arguments.changed = ["."], False
+            given, arguments.paths, arguments.changed = arguments.paths, ["."], False
+    return given
 
 
 def named_paths(arguments: argparse.Namespace) -> list[str]:

@@ -76,7 +76,7 @@ def complain_of_stale(
 
 def explain_unchanged(report: Report, arguments: argparse.Namespace, changed: Sequence[str]) -> None:
     """Says why other files than those given as `changed` fail, if a change to the settings had them all checked."""
-    if arguments.changed or not changed:
+    if not changed:
         return
     given = tuple(os.path.abspath(path) + os.sep for path in changed)
     failing = (each.path for each in report.findings if each.path and each.severity in ("error", arguments.fail_on))

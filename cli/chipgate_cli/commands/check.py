@@ -37,8 +37,7 @@ def run(arguments: argparse.Namespace) -> int:
     with redirect_stdout(sys.stderr):  # a site's rule may print, and standard output is the report's
         checker = chosen_checker(arguments)
         check_required_rules(arguments, checker.policy)
-        changed = arguments.paths if arguments.changed else []
-        widen_if_settings_changed(arguments, checker.policy)
+        changed = widen_if_settings_changed(arguments, checker.policy)
         report, inputs = _check(arguments, checker)
     if arguments.require:
         note_doubts(report, arguments.require, checker, inputs)

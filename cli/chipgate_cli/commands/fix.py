@@ -37,8 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     with redirect_stdout(sys.stderr):  # a site's rule may print
         checker, piped = chosen_checker(arguments), standard_input(arguments)
-        changed = arguments.paths if arguments.changed else []
-        widen_if_settings_changed(arguments, checker.policy)
+        changed = widen_if_settings_changed(arguments, checker.policy)
         result = rewrite(
             lambda texts: _check(arguments, checker, {**piped, **texts}),
             unsafe=arguments.unsafe,
