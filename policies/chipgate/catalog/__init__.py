@@ -22,7 +22,7 @@ from chipgate.catalog.provisioners import Provider
 from chipgate.catalog.servers import ServerTable
 from chipgate.catalog.tpus import TpuTable
 from chipgate.documents.parse import load_trusted
-from chipgate.fields.plain import overlaid
+from chipgate.fields.plain import merged
 
 OnCloud = TypeVar("OnCloud", Provider, PoolService)
 TABLES = (
@@ -116,9 +116,9 @@ class Catalog:
         own = {"families": cloud.families, "cpu_series": cloud.cpu_series, "gpu_names": cloud.gpu_names}
         gpus = self._gpu_data
         if cloud.default:
-            data = overlaid(own, gpus)
+            data = merged(own, gpus)
         else:
-            data = overlaid(self._read(cloud.machines) if cloud.machines else {}, own) | {"models": gpus["models"]}
+            data = merged(self._read(cloud.machines) if cloud.machines else {}, own) | {"models": gpus["models"]}
         return GpuTable(data, cloud, self.devices, default)
 
     @cached_property
@@ -130,7 +130,7 @@ class Catalog:
             text = __spec__.loader.get_data(f"{__path__[0]}/data/{table}.yaml")  # type: ignore[union-attr]
         except FileNotFoundError:
             raise ValueError(f"chipgate ships no table {table}") from None
-        return overlaid(load_trusted(text), self.additions.get(table, {}))
+        return merged(load_trusted(text), self.additions.get(table, {}))
 
 
 SHIPPED = Catalog()

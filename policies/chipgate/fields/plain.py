@@ -20,8 +20,8 @@ def list_at(data: Any, *keys: str) -> list[Any]:
     return found if isinstance(found, list) else []
 
 
-def overlaid(base: Any, layer: Any) -> Any:
+def merged(base: Any, layer: Any) -> Any:
     """Mappings merge key by key at every depth. All else is replaced."""
     if not (isinstance(base, dict) and isinstance(layer, dict)):
         return layer
-    return base | {key: overlaid(base.get(key), value) for key, value in layer.items()}
+    return base | {key: merged(base.get(key), value) for key, value in layer.items()}

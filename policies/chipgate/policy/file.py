@@ -15,7 +15,7 @@ from chipgate.catalog import SHIPPED, TABLES, Catalog
 from chipgate.catalog.kinds import SiteKind
 from chipgate.errors import did_you_mean
 from chipgate.fields.document import Document, Route
-from chipgate.fields.plain import overlaid
+from chipgate.fields.plain import merged
 from chipgate.inputs.cluster import load_cluster
 from chipgate.inputs.objects import plain
 from chipgate.policy.layers import Layer, layers_of
@@ -89,7 +89,9 @@ class _Builder:
             files=tuple(layer.path for layer in layers if layer.path),
             rules=tuple(rules.values()),
             severities=self._severities(),
-            namespaces=_merged({name: each.rules for name, each in layer.file.namespaces.items()} for layer in layers),
+            namespaces=_all_merged(
+                {name: each.rules for name, each in layer.file.namespaces.items()} for layer in layers
+            ),
             options=self._options(rules),
             exemptions=tuple(each for layer in reversed(layers) for each in self._exemptions(layer)),
             cluster=self._whole_cluster(catalog),
@@ -101,7 +103,7 @@ class _Builder:
             ),
             excludes=self._excludes(),
             catalog=catalog,
-            admission=Admission(**_merged(layer.file.admission.model_dump(exclude_unset=True) for layer in layers)),
+            admission=Admission(**_all_merged(layer.file.admission.model_dump(exclude_unset=True) for layer in layers)),
             help_url=next(filter(None, (layer.file.help_url for layer in reversed(layers))), None),
         )
 
@@ -162,7 +164,7 @@ class _Builder:
         additions: dict[str, Any] = {}
         # Built anew for each file, so that a fault is told of the file that brought it.
         for layer in (each for each in self._layers if each.file.catalog):
-            additions = overlaid(additions, layer.file.catalog)
+            additions = merged(additions, layer.file.catalog)
             catalog = Catalog(additions, kinds)
             for table in additions:
                 with layer.at(("catalog", table)):
@@ -246,5 +248,5 @@ def _kinds(layer: Layer) -> Iterator[SiteKind]:
         yield declared
 
 
-def _merged(mappings: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
-    return reduce(overlaid, mappings, {})
+def _all_merged(mappings: Iterable[Mapping[str, Any]]) -> dict[str, Any]:
+    return reduce(merged, mappings, {})

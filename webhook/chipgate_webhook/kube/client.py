@@ -74,7 +74,7 @@ class KubeApi:
                 path and str(path), context, configuration, persist_config=False
             )
         except Exception as error:  # the loader lets YAML, type and OS errors through
-            raise ChipgateError(f"cannot use {path or 'the kubeconfig'}: {one_line(error)}") from error
+            raise ChipgateError(f"cannot use {path or 'the kubeconfig'}: {flattened(error)}") from error
         return cls(configuration)
 
     def get(self, path: str, query: Query | None = None) -> Json:
@@ -161,10 +161,10 @@ class KubeApi:
                     raise ApiError(f"{method} {path}: {response.status} {_reason(response)}", response.status)
                 yield response
         except (HTTPError, OSError, client.ApiException, msgspec.DecodeError) as error:
-            raise ApiError(f"{method} {path}: {one_line(error)}") from error
+            raise ApiError(f"{method} {path}: {flattened(error)}") from error
 
 
-def one_line(message: object) -> str:
+def flattened(message: object) -> str:
     return " ".join(str(message).split())
 
 

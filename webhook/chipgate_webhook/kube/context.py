@@ -17,7 +17,7 @@ from chipgate.errors import ChipgateError
 from chipgate.inputs.cluster_summary import ClusterSummary
 from chipgate.scheduling.facts import ClusterFacts
 from chipgate.values.gke_version import parse_gke_version
-from chipgate_webhook.kube.client import ApiError, Json, KubeApi, one_line
+from chipgate_webhook.kube.client import ApiError, Json, KubeApi, flattened
 from chipgate_webhook.kube.discovery import Collection, served
 from chipgate_webhook.kube.watched import FORBIDDEN, WATCHED_KINDS, WatchedKind
 
@@ -34,10 +34,10 @@ def connected(context: str | None) -> Iterator[KubeApi]:
         with warnings.catch_warnings(action="ignore", category=InsecureRequestWarning):
             api = KubeApi.from_kubeconfig(None, context)
             if logged.buffer:
-                raise ChipgateError(f"no credentials for {cluster}: {one_line(logged.buffer[0].getMessage())}")
+                raise ChipgateError(f"no credentials for {cluster}: {flattened(logged.buffer[0].getMessage())}")
             yield api
     except ApiError as error:
-        raise ChipgateError(f"cannot read the cluster of {cluster}: {one_line(error)}") from error
+        raise ChipgateError(f"cannot read the cluster of {cluster}: {flattened(error)}") from error
     finally:
         logging.root.removeHandler(logged)
 
