@@ -16,7 +16,7 @@ from chipgate.subjects.subject import COMPUTE_ENGINE, Subject
 def hardware_of(machine: Term, accelerator: Term | None = None) -> Hardware:
     """An instance or a `node_config`. The provider drops an accelerator whose count is 0."""
     machine_type = machines.short_name(machine["machine_type"])
-    accelerator = accelerator or machine["guest_accelerator"].block()
+    accelerator = accelerator or machines.guest_accelerator(machine)
     if accelerator["count"].integer().value == 0:
         return Hardware(machine_type=machine_type)
     return machines.attached(machine_type, accelerator)

@@ -31,6 +31,7 @@ _ON_NUMBERS: dict[str, Callable[[Any, Any], Any]] = {
     ">": operator.gt,
     ">=": operator.ge,
 }
+_DEEPEST_SHARED = 8
 
 
 class Budget:
@@ -115,8 +116,7 @@ class Evaluator:
             case "member":
                 return self.member(self._value(parts[0], names), self._operand(self._value(parts[1], names)), at)
             case "conditional":
-                condition = values.truth(self._operand(self._value(parts[0], names)))
-                return self._value(parts[1 if condition else 2], names)
+                return self._conditional(parts, names, at)
             case "operator":
                 return result(self._operation(value, parts, names), at)
             case "call":
@@ -126,6 +126,21 @@ class Evaluator:
             case "for":
                 return result(self._loop(value, parts, names), at)
         return Term(self._collection(expression, names), "derived", at)
+
+    def _conditional(self, parts: tuple[Expression, ...], names: Names, at: Cursor) -> Term:
+        if (condition := self._operand(self._value(parts[0], names))).unknown:
+            return self._shared(self.value(parts[1], names), self.value(parts[2], names), at)
+        return self._value(parts[1 if values.truth(condition) else 2], names)
+
+    def _shared(self, one: Term, other: Term, at: Cursor, depth: int = _DEEPEST_SHARED) -> Term:
+        """What holds on both branches, as the rest of `pool` does in `unknown ? merge(pool, {...}) : pool`."""
+        self._budget.spend()
+        if one is other:
+            return one
+        left, right = one.data, other.data
+        if depth and type(left) is type(right) is dict and left.keys() == right.keys():
+            return Term({key: self._shared(left[key], right[key], at, depth - 1) for key in left}, "derived", at)
+        return Term.unknown_at(at)
 
     def _collection(self, expression: Expression, names: Names) -> Any:
         parts = expression.parts

@@ -17,6 +17,7 @@ from tests.support.variations import as_yaml
 BAD, GOOD = '"3x3"', '"4x4"'
 RULE = "tpu-topology-divisible"
 BY_VARIABLE = tpu_pool("var.shape")
+EITHER_WAY = 'locals {\n a = {shape = "3x3", zone = ""}\n b = data.a.b.c ? merge(local.a, {zone = "b"}) : local.a\n}'
 GKE = "terraform-google-modules/kubernetes-engine/google"
 EKS = "terraform-aws-modules/eks/aws"
 
@@ -44,6 +45,7 @@ def child(default=None):
         ({"main.tofu": tpu_pool(BAD), "main.tf": tpu_pool(GOOD)}, "main.tofu"),
         ({"main.tf": tpu_pool("local.a.b[1]"), "l.tf": 'locals {\n a = {b = ["4x4", "3x3"]}\n}'}, "l.tf"),
         ({"main.tf": tpu_pool('lookup({}, "a", true ? "3x3" : "4x4")')}, "main.tf"),
+        ({"main.tf": tpu_pool("local.b.shape") + EITHER_WAY}, "main.tf"),
         ({"main.tf": tpu_pool("each.value", head='for_each = {a = "4x4", b = "3x3"}')}, "main.tf"),
         ({"main.tf": tpu_pool('["4x4", "3x3"][count.index]', head="count = 2")}, "main.tf"),
         ({"main.tf": tpu_pool(BAD, head="count = var.on ? 1 : 0") + variable("on", "true")}, "main.tf"),
@@ -101,14 +103,15 @@ def test_what_a_run_may_replace_only_warns(files, path):
 @pytest.mark.parametrize(
     "text",
     [
-        'resource "google_compute_reservation" "a" {\n specific_reservation {\n instance_properties {\n machine_type = "n1-standard-8"\n guest_accelerators {\n accelerator_type = "nvidia-tesla-t4"\n accelerator_count = N\n}\n}\n}\n}',
-        'resource "google_workstations_workstation_config" "a" {\n host {\n gce_instance {\n machine_type = "n1-standard-8"\n accelerators {\n type = "nvidia-tesla-t4"\n count = N\n}\n}\n}\n}',
+        'resource "google_compute_reservation" "a" {\n specific_reservation {\n instance_properties {\n machine_type = "n1-standard-8"\n guest_accelerators {\n accelerator_type = "nvidia-tesla-t4"\n accelerator_count = @\n}\n}\n}\n}',
+        'resource "google_workstations_workstation_config" "a" {\n host {\n gce_instance {\n machine_type = "n1-standard-8"\n accelerators {\n type = "nvidia-tesla-t4"\n count = @\n}\n}\n}\n}',
+        'resource "google_compute_instance" "a" {\n machine_type = "n1-standard-8"\n scheduling { on_host_maintenance = "TERMINATE" }\n guest_accelerator {\n type = "nvidia-tesla-v100"\n count = 0\n}\n guest_accelerator {\n type = "nvidia-tesla-t4"\n count = @\n}\n}',
     ],
-    ids=["reservation", "workstation"],
+    ids=["reservation", "workstation", "after-one-that-is-switched-off"],
 )
 def test_other_machines_with_gpus(text):
-    assert verdict({"main.tf": text.replace("N", "2")}) == []
-    assert verdict({"main.tf": text.replace("N", "3")}) == [("error", "main.tf", "3")]
+    assert verdict({"main.tf": text.replace("@", "2")}) == []
+    assert verdict({"main.tf": text.replace("@", "3")}) == [("error", "main.tf", "3")]
 
 
 @pytest.mark.parametrize(
