@@ -36,9 +36,9 @@ def request(subject: Workload | Pool, context: Context) -> Outcomes:
 
     Kubernetes takes only whole GPUs, needs a limit, and needs the request, if written, to equal it. A pod runs on one
     node, so it cannot have more GPUs than the largest machine with that model: 4 for the T4, 16 for the A100 40GB and 8
-    for most others. Any count up to that passes, 3 and 5 too, and so does any count in a pod that names neither a GKE
-    accelerator nor a machine type, which may run on another cloud. A dstack or SkyPilot task may have 16 on any cloud:
-    `A100:80` is a count that was meant as `A100:80GB`. A machine type that the catalog lacks may have any number.
+    for most others. Any count up to that passes, 3 and 5 too. A pod that names no known hardware may run anywhere, so
+    more than 16 is only listed as unchecked. A dstack or SkyPilot task may have 16 on any cloud: `A100:80` is a count
+    that was meant as `A100:80GB`. A machine type that the catalog lacks may have any number.
 
     Off GKE, a node may offer many shares or partitions of each GPU by a setting that no pod shows, so too high a count
     is a warning. It is an error where sharing is ruled out: by the pod's own `nvidia.com/gpu.replicas` or
@@ -83,6 +83,11 @@ def _capacity(workload: Workload, gpu: GpuHardware, context: Context) -> Outcome
     elif model is None or gpu.named_by.supplied:
         if cloud.shares_unseen and workload.pod and _physical_gpus(workload, gpu):
             yield from _beyond_labelled(workload, hardware.gpus_per_machine, None, context)
+        elif (asked.value or 0) > _MOST_ANYWHERE and model is None and not nodes_to_compare(workload, context):
+            reason = (
+                f"it asks for more than {_MOST_ANYWHERE} {device.noun}s on one machine, and names no known hardware"
+            )
+            yield Undecided(reason, asked.at, "--cluster" if workload.pod else None)
     elif not gpu.on_cloud:
         yield from _beyond_any_machine(workload, model, device, context)
     elif asked.value is None:

@@ -6,6 +6,7 @@ from inline_snapshot import snapshot
 from chipgate.fields.fixes import fixed
 from chipgate.rules.gpu.request import request as request_rule
 from tests.support import gpu_oracle as oracle
+from tests.support.clusters import gpu_node
 from tests.support.findings import numbers, of_rule, reported
 from tests.support.gpu_checks import COUNT, dstack_task, gpu_pod, on_nodes, report_on, severities, undecided
 from tests.support.manifests import GPU, container
@@ -287,6 +288,17 @@ def test_a_missing_limit_has_a_safe_fix():
     [finding] = report_on(asking(1, None)).findings
     assert (finding.fix.title, finding.fix.safe) == snapshot(("set the nvidia.com/gpu limit to 1", True))
     assert fixed(asking(1, None), finding.fix) == asking(1, 1)
+
+
+@given(st.integers(1, 2000))
+def test_an_unusual_count_on_unnamed_hardware_is_unchecked(gpus):
+    assert of_rule(report_on(gpu_pod(None, gpus)), RULE) == []
+    expected = snapshot([("it asks for more than 16 GPUs on one machine, and names no known hardware", "--cluster")])
+    assert undecided(RULE, gpu_pod(None, gpus)) == (expected if gpus > 16 else [])
+
+
+def test_the_nodes_settle_an_unusual_count():
+    assert undecided(RULE, gpu_pod(None, 32), cluster=[gpu_node(gpus=32)]) == []
 
 
 def test_a_placeholder_is_unchecked():
