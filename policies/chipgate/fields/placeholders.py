@@ -9,10 +9,10 @@ _MARKED = regex(
     r"|@[A-Z_]{2,80}@|%[A-Z_]{2,80}%|^\(\(|\[\[ ?\.?[A-Za-z]"
 )
 DOUBLE_BRACKETS = r"\[\[\ ?\.?[A-Za-z][^\[\],\n]{0,80}+\]\]"
-# Whole values: NODE_COUNT, TOPOLOGY1, [X], $1, %(x)s, @x@, ... and ???, and any that holds {args.x}
+# Whole values: NODE_COUNT, TOPOLOGY1, [X], $1, %(x)s, @x@, x_placeholder, ... and ???, and any that holds {args.x}
 _STAND_IN = regex(
     r"[A-Z][A-Z_-]+|[A-Z][A-Z0-9]*_[A-Z0-9_]+|[A-Z]{6,}\d|\[[A-Z_-]+\]|\$\d|%\(\w+\)[sd]|@\w+@|\.\.\.|\?+"
-    r"|\S*\{[\w.]+\}\S*"
+    r"|\S*\{[\w.]+\}\S*|\w+_placeholder|placeholder_\w+"
 )
 _LONGEST_NAME = 256
 

@@ -85,13 +85,17 @@ def test_placeholders(text):
     assert is_stand_in(text)
 
 
-@pytest.mark.parametrize("text", ["NODE_COUNT", "V5_POOL", "{chips}", "2x{n}", "[ZONE]", "...", "??"])
+@pytest.mark.parametrize(
+    "text", ["NODE_COUNT", "V5_POOL", "{chips}", "2x{n}", "[ZONE]", "...", "??", "pods_placeholder"]
+)
 def test_stand_ins(text):
     assert is_stand_in(text)
     assert not has_placeholder(text)
 
 
-@pytest.mark.parametrize("text", ["", "4x4", "A100", "nvidia-l4", "5$", "a < b", "50%", "image@sha256:0", "a_b"])
+@pytest.mark.parametrize(
+    "text", ["", "4x4", "A100", "nvidia-l4", "5$", "a < b", "50%", "image@sha256:0", "a_b", "gpu-placeholder"]
+)
 def test_real_values(text):
     assert not is_stand_in(text)
 
