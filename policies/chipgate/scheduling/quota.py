@@ -101,6 +101,12 @@ def flavor_name(entry: FlavorQuotas) -> str:
     return entry.flavor.key.name if entry.flavor.key else "a placeholder"
 
 
+def unknown_quota(share: Share) -> str | None:
+    """A resource that it asks for, and whose quota in one of its flavors is a placeholder."""
+    quotas = (pair for entry in share.flavors for pair in entry.quotas.items())
+    return next((name for name, quota in quotas if quota.nominal.unknown and name in share.requests), None)
+
+
 def shortfall_alone(share: Share, room: Room) -> Shortfall | None:
     """Where no flavor holds it, in the one that comes closest."""
     found = []

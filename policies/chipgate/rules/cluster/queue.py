@@ -25,6 +25,7 @@ from chipgate.scheduling.quota import (
     flavor_name,
     shortfall_alone,
     shortfall_together,
+    unknown_quota,
 )
 from chipgate.scheduling.topology_request import PREFIX
 from chipgate.subjects.links import nearby
@@ -262,6 +263,8 @@ class _Admission:
                 yield Undecided(reason, wanted[hidden].at)
             elif pods.unknown:
                 yield Undecided("the number of pods is not known, so neither is the quota they need", pods.at)
+            elif hidden := unknown_quota(share):
+                yield Undecided(f"the quota of {self._queue.quotas.title} for {hidden} is not known", self._queue.at)
 
     def _at_least(self, workload: Workload, pod: Pod) -> Outcomes:
         """For a pod that a runtime completes. Only a warning, as that may also divide the pods among flavors."""

@@ -275,6 +275,14 @@ def test_at_most_five_queues_that_exist_are_offered():
     )
 
 
+def test_a_placeholder_for_a_quota_that_the_job_needs_is_unchecked():
+    queue = cluster_queue({"main": {GPU: "${QUOTA}"}})
+    assert reported(verdicts(job(gpu_spec()), queue), unchecked=RULE) == snapshot(
+        "unchecked[cluster-queue] the quota of ClusterQueue/shared for nvidia.com/gpu is not known\n"
+    )
+    assert reported(verdicts(job(gpu_spec()), cluster_queue({"main": {GPU: 1, "cpu": "${N}"}})), unchecked=RULE) == ""
+
+
 def test_placeholders_leave_it_open():
     assert reported(
         verdicts(job(gpu_spec(gpus="${N}")), cluster_queue({"main": {GPU: 0}})), unchecked=RULE
