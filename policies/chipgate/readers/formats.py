@@ -15,6 +15,7 @@ from chipgate.fields.cursor import Cursor
 from chipgate.fields.document import Document
 from chipgate.readers import ray_serve
 from chipgate.readers.context import ReadContext, Reader
+from chipgate.readers.hidden import hidden_parts
 from chipgate.readers.kubernetes.kind import is_object
 from chipgate.readers.kubernetes.kinds import declared_kinds
 from chipgate.readers.kubernetes.misspelt import meant_resource
@@ -22,6 +23,7 @@ from chipgate.readers.mentions import lowered, mention_stems, mentions_accelerat
 from chipgate.subjects.subject import InputFault, Subject
 from chipgate.values.search import Words
 
+_KUBERNETES = "kubernetes.objects"
 _SKYPILOT_RESOURCES = frozenset(("accelerators", "gpus", "instance_type", "any_of", "ordered"))
 _SKYPILOT_SETTINGS = frozenset(
     (
@@ -76,7 +78,7 @@ FORMATS = (
         ("eksctl.io/",),
     ),
     Format(
-        "kubernetes.objects",
+        _KUBERNETES,
         is_object,
         ("chipgate", "instance-type", "claims", "resource.k8s.io", "kueue.x-k8s.io", "~1"),
     ),
@@ -131,8 +133,12 @@ def read_document(document: Document, context: ReadContext) -> list[Subject]:
     for top in tops:
         if type(top.data) is dict:
             # Any other mapping is searched for pieces of pods.
-            module = next((known.reader for known in FORMATS if known.recognises(top.data)), "kubernetes.objects")
-            subjects += reader(module)(top, context)
+            module = next((known.reader for known in FORMATS if known.recognises(top.data)), _KUBERNETES)
+            found = list(reader(module)(top, context))
+            # The Kubernetes reader lists its own, object by object.
+            if found and document.hidden and module != _KUBERNETES and not context.of_cluster:
+                found += hidden_parts(top, found[0].kind, found[0].name, None)
+            subjects += found
     return subjects + type_faults(document, subjects, context.catalog)
 
 

@@ -77,7 +77,7 @@ def test_instance_flexibility_overrides_the_machine():
     ],
 )
 def test_the_system(job, system):
-    assert seen(read(job)[-1].host.system) == system
+    assert seen(read(job)[1].host.system) == system
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from chipgate.fields.cursor import Cursor
 from chipgate.readers.context import ReadContext
+from chipgate.readers.hidden import hidden_parts
 from chipgate.readers.kubernetes import generic
 from chipgate.readers.kubernetes.kind import Kind, is_object
 from chipgate.readers.kubernetes.kinds import declared_kind, declared_kinds, read_kinds
@@ -59,21 +60,9 @@ def _adapted(kind: Kind, obj: Cursor, context: ReadContext) -> list[Subject]:
         subjects += misplaced(owner, subjects)
     if not context.of_cluster:
         subjects = [each for each in subjects if type(each) is Workload or not _only_tells_of_cluster(each)]
-        if obj.document.hidden and subjects and not obj.document.partial:  # a template is noted as a whole
-            subjects += _hidden_parts(owner)
+        if obj.document.hidden and subjects:
+            subjects += hidden_parts(obj, owner.kind, owner.name, owner.namespace)
     return [*_unfinished(kind, owner), *subjects] if owner.bases.missed else subjects
-
-
-def _hidden_parts(owner: Owner) -> Iterator[InputFault]:
-    """A rule that finds nothing in such a part would otherwise seem to have passed."""
-    obj, above = owner.at, owner.at.route
-    own = {route for route in obj.document.hidden if route[: len(above)] == above}
-    obj.document.hidden.clear()  # or each object of a long list would go through those of all the earlier ones
-    for route in sorted(own, key=str):
-        at, message = obj.follow(route[len(above) :]), "a placeholder stands for a whole mapping or list"
-        yield InputFault(
-            kind=owner.kind, name=owner.name, namespace=owner.namespace, at=at, fault="unread", message=message
-        )
 
 
 def _unfinished(kind: Kind, owner: Owner) -> Iterator[Unfinished]:
