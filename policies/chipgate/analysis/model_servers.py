@@ -115,7 +115,7 @@ def servers(subject: Workload | Program, catalog: Catalog) -> list[Server]:
 
 def _may_serve(container: Container, table: ServerTable) -> bool:
     in_image = any(map((container.image.value or "").__contains__, table.words))
-    return (in_image or container.mentions(*table.words)) and readable(container)
+    return (in_image or container.mentions(*table.signs)) and readable(container)
 
 
 def _started(container: Container, catalog: Catalog, doubt: str | None) -> Iterator[Server]:
@@ -139,7 +139,7 @@ def _launches(
         if entry or (container.command and (container.command[0].value or "").startswith("--")):
             doubt = None if entry else doubt
             command = next(iter(commands(container, arguments=True)), None)
-            entry = entry or _named_like(container, table)
+            entry = entry or _named_like(container, table) or _flagged_like(command, table)
             if entry and (command or "model" in entry.variables):
                 yield entry, command.words if command else (), command, doubt
             return
@@ -152,6 +152,11 @@ def _launches(
 def _named_like(container: Container, table: ServerTable) -> ServerEntry | None:
     image = parse_image(container.image.value or "")
     return next((entry for name, entry in table.named.items() if image and name in image.name), None)
+
+
+def _flagged_like(command: Command | None, table: ServerTable) -> ServerEntry | None:
+    flags = (word.text.partition("=")[0] for word in command.words) if command else ()
+    return next(filter(None, map(table.by_flag.get, flags)), None)
 
 
 def _declared(entry: ServerEntry, declared: DeclaredServer, container: Container, catalog: Catalog) -> Server:

@@ -646,3 +646,13 @@ def test_passes(given):
 def test_broken_shell_never_needs_more_than_it_names(pieces):
     script = " ".join(pieces)
     assert of_rule(report_on(shell(script, 2)), RULE) == []
+
+
+@pytest.mark.parametrize("image", ["${IMAGE}", "example.com/chat:1"])
+@pytest.mark.parametrize("flag", ["--tensor-parallel-size", "--tp-size", "--num-shard"])
+def test_an_unknown_image_is_told_by_its_flags(image, flag):
+    def verdict(*args):
+        return severities(RULE, gpu_pod(None, 2, image=image, args=list(args)))
+
+    assert (verdict("--port=80", f"{flag}=4"), verdict(flag, "4"), verdict(flag, "2")) == (["warning"], ["warning"], [])
+    assert verdict("train.py", flag, "4") == []
