@@ -1,16 +1,17 @@
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
 
 from msgspec import Struct
 
 from chipgate.analysis.gpu import GpuHardware, gpu_hardware, gpu_requests, has_gpus, machines_for
+from chipgate.analysis.tpu import tpu_hardware
 from chipgate.catalog.gpus import GpuMachine, GpuTable
 from chipgate.fields.cursor import Value
 from chipgate.rules.context import Context
 from chipgate.rules.examples.manifests import pod, pod_spec
-from chipgate.rules.messages import doubted, other_side, softened
+from chipgate.rules.messages import counted, doubted, other_side, softened
 from chipgate.rules.rule import Example, Outcomes, Problem, Undecided, rule
 from chipgate.subjects.pod import ARCHITECTURE
 from chipgate.subjects.workload import Workload
@@ -35,7 +36,7 @@ def _examples() -> tuple[Example, Example]:
     return example(32), example(16)
 
 
-@rule("gpu-machine-fit", on=Workload, accelerator="gpu", quiet_after=("gpu-machine",), examples=_examples)
+@rule("gpu-machine-fit", on=Workload, quiet_after=("gpu-machine", "tpu-chips-per-pod"), examples=_examples)
 def machine_fit(workload: Workload, context: Context) -> Outcomes:
     """A pod or task must fit the machine that it names.
 
@@ -45,8 +46,9 @@ def machine_fit(workload: Workload, context: Context) -> Outcomes:
     task's `computeResource` is held against its machine type in the same way, and a TPU pod against its host's.
 
     A pod that asks for all of the CPU or memory gets a warning, since a node keeps some for itself. So does one that
-    names only a family or a GPU and is larger than every such machine in the catalog. Amounts whose scale an
-    administrator chooses, such as `rdma/*` and HAMi's `nvidia.com/gpumem`, are never bounded. A DaemonSet passes.
+    names only a family, a GPU or a TPU and is larger than every such machine in the catalog; GPUs that attach to N1
+    machines are left out. Amounts whose scale an administrator chooses, such as `rdma/*` and HAMi's
+    `nvidia.com/gpumem`, are never bounded. A DaemonSet passes.
 
     Sources: https://kubernetes.io/docs/concepts/configuration/manage-resources-containers/ and
     https://docs.aws.amazon.com/AWSEC2/latest/UserGuide/efa.html
@@ -112,17 +114,35 @@ def _holder(workload: Workload, gpu: GpuHardware, context: Context) -> _Holder |
     if machine := gpu.machine:
         return _Holder(machine.name, gpu.named_by, _amounts(machine), gpu.doubt)
     if gpu.candidates:
-        first, *others = map(_amounts, gpu.candidates)
-        known = [name for name in first if all(name in each for each in others)]
-        most = {name: max(each[name] for each in (first, *others)) for name in known}
-        title = f"the largest {gpu.named_by.value} machine"
-        return _Holder(title, gpu.named_by, most, "it fits only a size that the catalog lacks")
+        return _largest(f"{gpu.named_by.value} machine", gpu.named_by, map(_amounts, gpu.candidates))
     if named.value is None:
-        return None
+        is_sized = workload.pod and not named.given and not workload.pod.requests.keys().isdisjoint(("cpu", "memory"))
+        return _by_accelerator(workload, gpu, context) if is_sized else None
     if workload.tpus.value and (host := context.catalog.tpus.machine(named.value)):
         return _Holder(named.value, named, _sized(host.cpus, host.memory_gb))
     size = context.derive(machines_for).size_of(named.value) if has_gpus(workload, context.catalog) else None
     return _Holder(named.value, named, _sized(*size)) if size else None
+
+
+def _by_accelerator(workload: Workload, gpu: GpuHardware, context: Context) -> _Holder | None:
+    if workload.tpus.value and (tpu := context.derive(tpu_hardware)) and tpu.generation:
+        hosts = [each for each in tpu.generation.machines if tpu.per_host in (None, each.chips)]
+        chips = f" of {counted(tpu.per_host, 'chip')}" if tpu.per_host else ""
+        sizes = (_sized(each.cpus, each.memory_gb) for each in hosts)
+        is_own = hosts and not _from_pool(tpu.named_by)
+        return _largest(f"{tpu.generation.name} host{chips}", tpu.named_by, sizes) if is_own else None
+    if gpu.model is None or gpu.model.attach or gpu.on_unknown_machine or not (gpu.on_cloud and workload.gpus.value):
+        return None
+    gpus = context.derive(machines_for)
+    machines = [one for model in gpus.models_named(gpu.named_by.value or "") for one in gpus.machines_with(model.label)]
+    return _largest(f"{gpu.model.chip} machine", gpu.named_by, map(_amounts, machines)) if machines else None
+
+
+def _largest(noun: str, named_by: Value[str], machines: Iterable[Mapping[str, Quantity]]) -> _Holder:
+    first, *others = machines
+    known = [name for name in first if all(name in each for each in others)]
+    most = {name: max(each[name] for each in (first, *others)) for name in known}
+    return _Holder(f"the largest {noun}", named_by, most, "it fits only a size that the catalog lacks")
 
 
 def _sized(cpus: int, memory_gb: float) -> dict[str, Quantity]:

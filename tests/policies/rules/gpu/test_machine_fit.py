@@ -6,7 +6,19 @@ from inline_snapshot import snapshot
 from tests.support.checking import fired
 from tests.support.findings import of_rule, reported
 from tests.support.gpu_checks import report_on, severities, undecided
-from tests.support.manifests import GPU, INSTANCE_TYPE, affinity, container, deployment, pod, pod_spec
+from tests.support.manifests import (
+    GPU,
+    GPU_ACCELERATOR,
+    INSTANCE_TYPE,
+    TPU,
+    TPU_ACCELERATOR,
+    TPU_TOPOLOGY,
+    affinity,
+    container,
+    deployment,
+    pod,
+    pod_spec,
+)
 
 RULE = "gpu-machine-fit"
 EFA, AMD, NEURON, CORES = "vpc.amazonaws.com/efa", "amd.com/gpu", "aws.amazon.com/neuron", "aws.amazon.com/neuroncore"
@@ -129,6 +141,47 @@ def test_passes(given):
 )
 def test_denies(given):
     assert severities(RULE, given) == ["error"]
+
+
+def labelled(label, topology, count, **limits):
+    selector = {TPU_ACCELERATOR: label, TPU_TOPOLOGY: topology} if topology else {GPU_ACCELERATOR: label}
+    return pod(pod_spec(selector, {TPU if topology else GPU: count, **limits}, image="render:1"))
+
+
+# What a pod selects and asks for, and the vCPUs and GiB of the largest machine that gives it, from Google's pages.
+LARGEST = [
+    ("nvidia-l4", None, 1, 96, 384),
+    ("nvidia-h100-80gb", None, 8, 208, 1872),
+    ("tpu-v5-lite-podslice", "1x1", 1, 24, 48),
+    ("tpu-v6e-slice", "2x2", 4, 180, 720),
+    ("tpu-v6e-slice", "2x4", 8, 180, 1440),
+]
+
+
+@given(st.sampled_from(LARGEST), st.integers(-20, 20), st.booleans())
+def test_a_label_alone_bounds_the_pod_by_its_largest_machine(largest, excess, by_cpu):
+    *selected, cpus, memory = largest
+    asked = {"cpu": cpus + excess} if by_cpu else {"memory": f"{memory + excess}Gi"}
+    assert severities(RULE, labelled(*selected, **asked)) == (["warning"] if excess >= 0 else [])
+
+
+def test_the_findings_for_a_label_alone():
+    pods = [labelled("nvidia-l4", None, 1, memory="500Gi"), labelled("tpu-v5-lite-podslice", "1x1", 1, memory="100Gi")]
+    assert "".join(reported(report_on(each)) for each in pods) == snapshot("""\
+warning[gpu-machine-fit] the pod asks for 500Gi of memory, but the largest L4 machine has 384Gi; it fits only a size that the catalog lacks
+  at spec.containers[0].resources.limits.memory: the machine has 384Gi
+  see spec.nodeSelector[cloud.google.com/gke-accelerator]: the machine is chosen here
+  help: ask for less than 384Gi
+warning[gpu-machine-fit] the pod asks for 100Gi of memory, but the largest v5e host of 1 chip has 48Gi; it fits only a size that the catalog lacks
+  at spec.containers[0].resources.limits.memory: the machine has 48Gi
+  see spec.nodeSelector[cloud.google.com/gke-tpu-accelerator]: the machine is chosen here
+  help: ask for less than 48Gi
+""")
+
+
+@pytest.mark.parametrize("label", ["nvidia-tesla-t4", "nvidia-x9", "${GPU}"])
+def test_a_gpu_without_machines_of_its_own_bounds_nothing(label):
+    assert severities(RULE, labelled(label, None, 1, memory="9Ti")) == []
 
 
 def test_another_vendor_is_reported_once():
