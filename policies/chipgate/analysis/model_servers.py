@@ -115,7 +115,8 @@ def servers(subject: Workload | Program, catalog: Catalog) -> list[Server]:
 
 def _may_serve(container: Container, table: ServerTable) -> bool:
     in_image = any(map((container.image.value or "").__contains__, table.words))
-    return (in_image or container.mentions(*table.signs)) and readable(container)
+    signs = table.words if container.entrypoint_written else table.signs
+    return (in_image or container.mentions(*signs)) and readable(container)
 
 
 def _started(container: Container, catalog: Catalog, doubt: str | None) -> Iterator[Server]:

@@ -2,12 +2,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
+from functools import lru_cache
 
 from msgspec import Struct
 
 from chipgate.analysis.gpu import GpuHardware, gpu_hardware, gpu_requests, has_gpus, machines_for
 from chipgate.analysis.tpu import tpu_hardware
 from chipgate.catalog.gpus import GpuMachine, GpuTable
+from chipgate.catalog.tpu_generation import Generation
 from chipgate.fields.cursor import Value
 from chipgate.rules.context import Context
 from chipgate.rules.examples.manifests import pod, pod_spec
@@ -16,6 +18,8 @@ from chipgate.rules.rule import Example, Outcomes, Problem, Undecided, rule
 from chipgate.subjects.pod import ARCHITECTURE
 from chipgate.subjects.workload import Workload
 from chipgate.values.quantity import GIB, Quantity, amount_of
+
+_LARGER = "it fits only a size that the catalog lacks"
 
 
 class _Holder(Struct, frozen=True):
@@ -54,12 +58,15 @@ def machine_fit(workload: Workload, context: Context) -> Outcomes:
     https://docs.aws.amazon.com/AWSEC2/latest/UserGuide/efa.html
     """
     if workload.layout.per_node or workload.traits.takes_cheapest_offer:
-        return
+        return ()
+    if workload.tpus.value and not (workload.gpus.given or workload.hardware.machine_type.given):
+        holder = _tpu_host(workload, context)
+        return _excesses(workload, holder, GpuHardware(), context) if holder else ()
     gpu = context.derive(gpu_hardware)
     if problem := _other_vendor(workload, gpu, context) or _other_architecture(workload, gpu):
-        yield problem
-    elif holder := _holder(workload, gpu, context):
-        yield from _excesses(workload, holder, gpu, context)
+        return (problem,)
+    holder = _holder(workload, gpu, context)
+    return _excesses(workload, holder, gpu, context) if holder else ()
 
 
 def _from_pool(name: Value[str]) -> bool:
@@ -114,35 +121,51 @@ def _holder(workload: Workload, gpu: GpuHardware, context: Context) -> _Holder |
     if machine := gpu.machine:
         return _Holder(machine.name, gpu.named_by, _amounts(machine), gpu.doubt)
     if gpu.candidates:
-        return _largest(f"{gpu.named_by.value} machine", gpu.named_by, map(_amounts, gpu.candidates))
+        title = f"the largest {gpu.named_by.value} machine"
+        return _Holder(title, gpu.named_by, _most(map(_amounts, gpu.candidates)), _LARGER)
     if named.value is None:
-        is_sized = workload.pod and not named.given and not workload.pod.requests.keys().isdisjoint(("cpu", "memory"))
-        return _by_accelerator(workload, gpu, context) if is_sized else None
+        return _gpu_machine(workload, gpu, context) if workload.pod and not named.given else None
     if workload.tpus.value and (host := context.catalog.tpus.machine(named.value)):
         return _Holder(named.value, named, _sized(host.cpus, host.memory_gb))
     size = context.derive(machines_for).size_of(named.value) if has_gpus(workload, context.catalog) else None
     return _Holder(named.value, named, _sized(*size)) if size else None
 
 
-def _by_accelerator(workload: Workload, gpu: GpuHardware, context: Context) -> _Holder | None:
-    if workload.tpus.value and (tpu := context.derive(tpu_hardware)) and tpu.generation:
-        hosts = [each for each in tpu.generation.machines if tpu.per_host in (None, each.chips)]
-        chips = f" of {counted(tpu.per_host, 'chip')}" if tpu.per_host else ""
-        sizes = (_sized(each.cpus, each.memory_gb) for each in hosts)
-        is_own = hosts and not _from_pool(tpu.named_by)
-        return _largest(f"{tpu.generation.name} host{chips}", tpu.named_by, sizes) if is_own else None
+def _gpu_machine(workload: Workload, gpu: GpuHardware, context: Context) -> _Holder | None:
+    """For a pod that names only its GPU."""
     if gpu.model is None or gpu.model.attach or gpu.on_unknown_machine or not (gpu.on_cloud and workload.gpus.value):
         return None
-    gpus = context.derive(machines_for)
-    machines = [one for model in gpus.models_named(gpu.named_by.value or "") for one in gpus.machines_with(model.label)]
-    return _largest(f"{gpu.model.chip} machine", gpu.named_by, map(_amounts, machines)) if machines else None
+    amounts = _largest_machine(context.derive(machines_for), gpu.named_by.value or "")
+    return _Holder(f"the largest {gpu.model.chip} machine", gpu.named_by, amounts, _LARGER)
 
 
-def _largest(noun: str, named_by: Value[str], machines: Iterable[Mapping[str, Quantity]]) -> _Holder:
-    first, *others = machines
+@lru_cache(maxsize=32)
+def _largest_machine(gpus: GpuTable, label: str) -> dict[str, Quantity]:
+    return _most(_amounts(each) for model in gpus.models_named(label) for each in gpus.machines_with(model.label))
+
+
+def _tpu_host(workload: Workload, context: Context) -> _Holder | None:
+    """For a pod that names only its TPU."""
+    tpu = context.derive(tpu_hardware)
+    if not (workload.pod and tpu and tpu.generation) or _from_pool(tpu.named_by):
+        return None
+    title, amounts = _largest_host(tpu.generation, tpu.per_host)
+    return _Holder(title, tpu.named_by, amounts, _LARGER)
+
+
+@lru_cache(maxsize=64)
+def _largest_host(generation: Generation, chips: int | None) -> tuple[str, dict[str, Quantity]]:
+    title = f"the largest {generation.name} host" + (f" of {counted(chips, 'chip')}" if chips else "")
+    return title, _most(
+        _sized(each.cpus, each.memory_gb) for each in generation.machines if chips in (None, each.chips)
+    )
+
+
+def _most(machines: Iterable[Mapping[str, Quantity]]) -> dict[str, Quantity]:
+    """Of each resource that is known for all of them."""
+    first, *others = list(machines) or [{}]
     known = [name for name in first if all(name in each for each in others)]
-    most = {name: max(each[name] for each in (first, *others)) for name in known}
-    return _Holder(f"the largest {noun}", named_by, most, "it fits only a size that the catalog lacks")
+    return {name: max(each[name] for each in (first, *others)) for name in known}
 
 
 def _sized(cpus: int, memory_gb: float) -> dict[str, Quantity]:
