@@ -3,23 +3,17 @@
 import json
 
 import pytest
+import yaml
 
 from chipgate.fields.document import field_name
 from tests.support.checking import check_text
 from tests.support.gpu_checks import dstack_task
+from tests.support.launchers import batch_job, script
+from tests.support.node_groups import eksctl
 from tests.support.variations import with_value
 
-BATCH = {
-    "taskGroups": [{"taskSpec": {"runnables": [{"script": {"text": "nvidia-smi"}}]}}],
-    "allocationPolicy": {"instances": [{"installGpuDrivers": True, "policy": {"machineType": "g2-standard-4"}}]},
-}
-EKSCTL = {
-    "apiVersion": "eksctl.io/v1alpha5",
-    "kind": "ClusterConfig",
-    "metadata": {"name": "main"},
-    "managedNodeGroups": [{"name": "gpus", "instanceType": "g5.xlarge"}],
-    "nodeGroups": [],
-}
+BATCH = batch_job(script("nvidia-smi"), install=True)
+EKSCTL = yaml.safe_load(eksctl({"name": "gpus", "instanceType": "g5.xlarge"}, nodeGroups=[]))
 
 
 def listed(data):
