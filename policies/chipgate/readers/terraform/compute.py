@@ -16,10 +16,15 @@ from chipgate.subjects.subject import COMPUTE_ENGINE, Subject
 def hardware_of(machine: Term, accelerator: Term | None = None) -> Hardware:
     """An instance or a `node_config`. The provider drops an accelerator whose count is 0."""
     machine_type = machines.short_name(machine["machine_type"])
-    accelerator = accelerator or machines.guest_accelerator(machine)
+    accelerator = accelerator or _first_in_use(machine["guest_accelerator"])
     if accelerator["count"].integer().value == 0:
         return Hardware(machine_type=machine_type)
     return machines.attached(machine_type, accelerator)
+
+
+def _first_in_use(accelerators: Term) -> Term:
+    listed = accelerators.data if type(accelerators.data) is list else ()
+    return next((each for each in listed if each["count"].integer().value != 0), accelerators.block())
 
 
 def read_instance(instance: Resource, plan: Resources, catalog: Catalog) -> Iterator[Subject]:

@@ -42,13 +42,6 @@ def may_be_accelerated(hardware: Hardware, catalog: Catalog) -> bool:
     return (machine.unknown and machine.given) or has_gpus(hardware, catalog) or is_tpu(machine.value, catalog)
 
 
-def guest_accelerator(machine: Term) -> Term:
-    """The first entry whose count is not 0: modules write one for each model, and switch all but one off."""
-    entries = machine["guest_accelerator"]
-    listed = entries.data if type(entries.data) is list else ()
-    return next((each for each in listed if each["count"].integer().value != 0), entries.block())
-
-
 def attached(machine_type: Value[str], accelerator: Term) -> Hardware:
     """A machine with one entry of `guest_accelerator`. A count of 0 leaves the count to the machine type."""
     count = accelerator["count"].integer()
