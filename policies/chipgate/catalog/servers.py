@@ -143,7 +143,7 @@ class ServerTable:
         }
         entries = self.named.values()
         self.words = tuple(dict.fromkeys(word for entry in entries for word in entry.words))
-        # Where no image or program is known, the first server that spells its tensor size so is taken to be meant.
+        # Tells the server of an unknown image. Reversed, so that the first of two with the same flag wins.
         self.by_flag = {entry.flag("tensor"): entry for entry in reversed(list(entries)) if "tensor" in entry.flags}
         self.signs = (*self.words, *self.by_flag)
         self._commands = {command: entry for entry in entries for command in entry.commands}

@@ -148,7 +148,7 @@ def labelled(label, topology, count, **limits):
     return pod(pod_spec(selector, {TPU if topology else GPU: count, **limits}, image="render:1"))
 
 
-# What a pod selects and asks for, and the vCPUs and GiB of the largest machine that gives it, from Google's pages.
+# What a pod selects and asks for, and the vCPUs and GiB of the largest machine that gives it.
 LARGEST = [
     ("nvidia-l4", None, 1, 96, 384),
     ("nvidia-h100-80gb", None, 8, 208, 1872),
